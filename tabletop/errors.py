@@ -1,0 +1,66 @@
+"""The error for a user's mistake, and the checks that raise it."""
+
+import difflib
+import importlib
+import numbers
+import reprlib
+from collections.abc import Iterable, Sequence
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 80
+
+
+class InputError(ValueError):
+    """A bad option, action, name or file. Its message is one line that names the cause."""
+
+
+def brief(value: object) -> str:
+    """A user's value as it may be quoted in a message: short, on one line, with control characters escaped."""
+    try:
+        return " ".join(_BRIEF.repr(value).splitlines())
+    except ValueError:  # Python refuses to print integers of thousands of digits
+        return "a huge number"
+
+
+def printable(text: str) -> str:
+    """A user's text with the characters that could steer a terminal escaped."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def suggestion(word: object, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest known one, or else some of them."""
+    known = list(known)
+    if close := difflib.get_close_matches(brief(word).strip("'").lower(), known, n=1):
+        return f"did you mean {close[0]!r}?"
+    return "expected one of " + ", ".join(known[:16]) + (", ..." if len(known) > 16 else "")
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low} to {high}, not {brief(value)}")
+    return int(value)
+
+
+def true_or_false(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be true or false, not {brief(value)}")
+    return bool(value)
+
+
+def one_of(name: str, value: Any, known: Sequence[str]) -> int:
+    """The index of `value` among the `known` words."""
+    if not isinstance(value, str) or value not in known:
+        raise InputError(f"{name} cannot be {brief(value)}: {suggestion(value, known)}")
+    return known.index(value)
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say which extra brings it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise InputError(f"{error.name} is not installed: run pip install '.[{extra}]' in the project") from error
