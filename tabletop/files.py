@@ -6,6 +6,7 @@ import json
 import os
 import secrets
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -78,7 +79,7 @@ def read_json(path: PathLike, limit: int = 16 * MEGABYTE) -> dict[str, Any]:
     return data
 
 
-def check_version(where: object, data: dict[str, Any], newest: int) -> int:
+def check_version(where: object, data: Mapping[str, Any], newest: int) -> int:
     """The `format_version` of stored data, where none means 1. One that this release does not know is refused."""
     version = data.get("format_version", 1)
     if type(version) is not int or not 1 <= version <= newest:

@@ -4,8 +4,9 @@ import csv
 import difflib
 import io
 import itertools
+import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tabletop.errors import InputError, brief
@@ -24,7 +25,7 @@ _SPELLING_CUTOFF = 0.75  # "sprd" is taken for "spread", and "speed" is not
 
 class Row(NamedTuple):
     line: int
-    cells: list[str]  # in the order of COLUMNS; an absent one is blank
+    cells: Sequence[str]  # in the order of COLUMNS; an absent one is blank
 
 
 class _Header(NamedTuple):
@@ -41,14 +42,16 @@ def read_rows(path: PathLike, text: str) -> Iterator[Row]:
     """The rows under the header that are not empty. `path` only names the file in messages."""
     header = _find_header(path, text)
     _check_names(path, header)
-    places = [header.names.index(name) if name in header.names else MAX_LINE + 1 for name in COLUMNS]
+    # Rows are padded with blanks, so a short row still has every cell, and an absent column reads the last blank.
+    places = [header.names.index(name) if name in header.names else -1 for name in COLUMNS]
+    pick, padding = operator.itemgetter(*places), [""] * (max(places) + 1)
     first = None
     for row in _records(path, text, header):
         first = first or row
         if max(len(row.cells), len(first.cells)) > len(header.names):
             _check_width(path, header, row, first)
         _check_cells(path, header, row)
-        yield Row(row.line, [row.cells[place] if place < len(row.cells) else "" for place in places])
+        yield Row(row.line, pick([*row.cells, *padding]))
 
 
 def _lines(path: PathLike, text: str) -> Iterator[str]:

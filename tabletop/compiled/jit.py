@@ -1,0 +1,83 @@
+"""Compiling rules with numba, behind a cache that never runs stale code."""
+
+import functools
+import hashlib
+import importlib.util
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Rules allocate nothing, so they need no reference counts, which would cost more than most rules do.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+def rule(function: Function) -> Function:
+    """Mark a function as one that compiled code may call. It must not allocate arrays."""
+    return register_jitable(**_OPTIONS)(function)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile an entry point of a template (see `specialise`) on its first call."""
+    # Numba names its cache file after the function, and would not notice that a callee's file has changed.
+    function.__qualname__ += "_" + function.__globals__.get("_EDITION", "")
+    try:
+        return numba.njit(nogil=True, cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # no folder is writable
+        return numba.njit(nogil=True, **_OPTIONS)(function)
+
+
+def _sources(path: Path) -> list[Path]:
+    return sorted(path.parent.rglob("*.py")) if path.name == "__init__.py" else [path]
+
+
+def edition(*paths: Path) -> str:
+    """A hash of these modules or packages, of this package, and of the settings that change compiled code."""
+    digest = hashlib.sha256(repr(bool(getattr(numba.config, "BOUNDSCHECK", False))).encode())
+    for path in (Path(__file__).with_name("__init__.py"), *paths):
+        for source in _sources(path):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+@functools.cache
+def specialise(template: str, rules: ModuleType) -> Any:
+    """A copy of the module `template` in which the global `rules` is this game's.
+
+    Passing rules as arguments, or closing over functions, would defeat numba's cache.
+    """
+    found = importlib.util.find_spec(template)
+    assert found and found.origin and rules.__file__
+    tag = f"{rules.__name__.replace('.', '_')}_{edition(Path(found.origin), Path(rules.__file__))}"
+    spec = importlib.util.spec_from_file_location(f"{template}_{tag}", found.origin)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    vars(module).update(rules=rules, _EDITION=tag)
+    spec.loader.exec_module(module)
+    return module
+
+
+class _Notice(event.Listener):
+    """Explains the pause before a game's first step. Loading from the cache raises no such event."""
+
+    def __init__(self) -> None:
+        self.told: set[str] = set()
+
+    def on_start(self, event: Any) -> None:
+        scope = event.data["dispatcher"].py_func.__globals__
+        if "_EDITION" in scope and (name := scope["rules"].__name__) not in self.told:
+            self.told.add(name)
+            print(f"Compiling {name}. This happens once: later runs load it from a cache.", file=sys.stderr)
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())

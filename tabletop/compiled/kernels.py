@@ -1,0 +1,298 @@
+"""The compiled entry points, written once for any game. This is a template: see `jit.specialise`.
+
+Arguments named `*_bytes` are records, or rows of records, held as uint8. Nothing here checks bounds.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from tabletop.compiled.chance import STREAM, Stream, below, derive, scramble
+from tabletop.compiled.jit import kernel, rule
+from tabletop.compiled.records import NOBODY, Record
+
+Array = np.ndarray
+rules: Any = globals()["rules"]
+
+STATE, BOARD, MIND, OBSERVATION = rules.STATE, rules.BOARD, rules.MIND, rules.OBSERVATION.dtype
+NUM_ACTIONS = len(rules.ACTION_NAMES)
+MASK_BYTES = STATE["legal"].itemsize
+SLOPE = np.array(rules.OBSERVATION.slope, np.float32)
+OFFSET = np.array(rules.OBSERVATION.offset, np.float32)
+OBSERVATION_SIZE = len(SLOPE)
+EMPTY_STATE = np.zeros(1, STATE)
+REFUSED = -2
+_EVERY_BYTE = np.uint64(0x0101010101010101)
+
+
+# Steps that all kernels share
+
+
+@rule
+def list_legal_actions(state: Record, board: Record) -> None:
+    for action in range(MASK_BYTES):
+        state.legal[action] = 0
+    if state.to_move != NOBODY:
+        rules.legal_actions(state, board, state.legal)
+
+
+@rule
+def begin(states: Array, row: int, board: Record, seed: np.uint64) -> None:
+    states[row] = EMPTY_STATE[0]
+    states[row].stream.counter = scramble(seed)
+    rules.start(states[row], board)
+    list_legal_actions(states[row], board)
+
+
+@rule
+def advance(state: Record, board: Record, action: int) -> None:
+    rules.apply(state, board, action)
+    list_legal_actions(state, board)
+
+
+@rule
+def hide_secrets(state: Record, board: Record, seat: int, seed: np.uint64) -> None:
+    state.stream.counter = derive(seed, 0)  # not the stream of the game that `seed` would deal
+    rules.resample(state, board, seat)
+    list_legal_actions(state, board)
+
+
+@rule
+def write_observation(state: Record, board: Record, seat: int, out: Array) -> None:
+    for entry in range(OBSERVATION_SIZE):
+        out[entry] = 0
+    rules.observe(state, board, seat, out.view(OBSERVATION)[0])
+    for entry in range(OBSERVATION_SIZE):
+        out[entry] /= SLOPE[entry] * abs(out[entry]) + OFFSET[entry]
+
+
+@rule
+def flags_in(word: np.uint64) -> int:
+    """The sum of a word's eight bytes."""
+    return int(np.int64(np.multiply(word, _EVERY_BYTE) >> np.uint64(56)))
+
+
+@rule
+def random_action(state: Record, stream: Stream) -> int:
+    words = state.legal.view(np.uint64)  # eight actions at a time
+    count = 0
+    for word in range(MASK_BYTES // 8):
+        count += flags_in(words[word])
+    chosen = below(stream, count)
+    # Counting what lies before the chosen action, with no early exit, leaves no branch to mispredict.
+    first = seen = skipped = 0
+    for word in range(MASK_BYTES // 8):
+        seen += flags_in(words[word])
+        first += 8 * (seen <= chosen)
+        skipped = seen if seen <= chosen else skipped
+    action = first
+    for offset in range(8):
+        skipped += int(state.legal[first + offset] != 0)
+        action += skipped <= chosen
+    return action
+
+
+# Outcomes
+
+
+@rule
+def win_share(state: Record, board: Record, team: int) -> float:
+    """How much of the win a team has in a finished game. A truncated game is a draw between rivals."""
+    own = rules.score(state, board, team)
+    if board.num_teams == 1:
+        return 1.0 if own >= board.score_to_win and not state.truncated else 0.0
+    if state.truncated:
+        return 1 / board.num_teams
+    winners = 0
+    for other in range(board.num_teams):
+        score = rules.score(state, board, other)
+        if score > own:
+            return 0.0
+        winners += score == own
+    return 1 / winners
+
+
+@rule
+def win_return(state: Record, board: Record, team: int) -> float:
+    if state.to_move != NOBODY or state.truncated:
+        return 0.0
+    sides = max(board.num_teams, 2)
+    return (sides * win_share(state, board, team) - 1) / (sides - 1)
+
+
+@rule
+def write_returns(state: Record, board: Record, out: Array) -> None:
+    teams = board.num_teams
+    if board.rewards_score:
+        total = 0
+        for team in range(teams):
+            out[team] = points = rules.score(state, board, team) - board.head_start[team]
+            total += points
+        for team in range(teams):
+            out[team] -= (total - out[team]) / max(teams - 1, 1)
+    else:
+        for team in range(teams):
+            out[team] = win_return(state, board, team)
+    for seat in range(teams, board.num_players):
+        out[seat] = out[seat - teams]
+
+
+@rule
+def write_results(state: Record, board: Record, scores: Array, shares: Array) -> None:
+    for seat in range(board.num_players):
+        team = seat % board.num_teams
+        scores[seat] = rules.score(state, board, team)
+        shares[seat] = win_share(state, board, team) if state.to_move == NOBODY else 0.0
+
+
+# One game
+
+
+@kernel
+def new(state_bytes: Array, board_bytes: Array, seed: np.uint64) -> None:
+    begin(state_bytes.view(STATE), 0, board_bytes.view(BOARD)[0], seed)
+
+
+@kernel
+def refresh(state_bytes: Array, board_bytes: Array) -> None:
+    list_legal_actions(state_bytes.view(STATE)[0], board_bytes.view(BOARD)[0])
+
+
+@kernel
+def apply(state_bytes: Array, board_bytes: Array, action: int) -> int:
+    """Returns the next seat to move, or REFUSED for an illegal action."""
+    state = state_bytes.view(STATE)[0]
+    if not state.legal[action]:
+        return REFUSED
+    advance(state, board_bytes.view(BOARD)[0], action)
+    return state.to_move
+
+
+@kernel
+def observe(state_bytes: Array, board_bytes: Array, seat: int, out: Array) -> None:
+    write_observation(state_bytes.view(STATE)[0], board_bytes.view(BOARD)[0], seat, out)
+
+
+@kernel
+def returns(state_bytes: Array, board_bytes: Array, out: Array) -> None:
+    write_returns(state_bytes.view(STATE)[0], board_bytes.view(BOARD)[0], out)
+
+
+@kernel
+def results(state_bytes: Array, board_bytes: Array, scores: Array, shares: Array) -> None:
+    write_results(state_bytes.view(STATE)[0], board_bytes.view(BOARD)[0], scores, shares)
+
+
+# Many games
+
+
+@kernel
+def resample(states_bytes: Array, board_bytes: Array, seats: Array, seeds: Array) -> None:
+    states, board = states_bytes.view(STATE)[:, 0], board_bytes.view(BOARD)[0]
+    for row in range(len(seats)):
+        hide_secrets(states[row], board, seats[row], seeds[row])
+
+
+@kernel
+def observe_many(states_bytes: Array, board_bytes: Array, games: Array, seats: Array, out: Array) -> None:
+    states, board = states_bytes.view(STATE)[:, 0], board_bytes.view(BOARD)[0]
+    for row in range(len(games)):
+        write_observation(states[games[row]], board, seats[row], out[row])
+
+
+@kernel
+def heuristic(states_bytes: Array, board_bytes: Array, mind_bytes: Array, actions: Array) -> None:
+    states, board = states_bytes.view(STATE)[:, 0], board_bytes.view(BOARD)[0]
+    for row in range(len(actions)):
+        actions[row] = rules.heuristic(states[row], board, mind_bytes.view(MIND)[0])
+
+
+@kernel
+def play_out(state_bytes: Array, board_bytes: Array, seeds: Array) -> int:
+    """Play a whole random game for each seed, with no observations. Returns the number of steps."""
+    states, board = state_bytes.view(STATE), board_bytes.view(BOARD)[0]
+    steps = 0
+    for seed in seeds:
+        begin(states, 0, board, seed)
+        while states[0].to_move != NOBODY:
+            advance(states[0], board, random_action(states[0], states[0].stream))
+            steps += 1
+    return steps
+
+
+# The batch. A kernel that takes `games` first works on those rows alone, so that threads can share a batch.
+
+
+@kernel
+def seed_slots(seed: np.uint64, seeds: Array, streams_bytes: Array) -> None:
+    streams = streams_bytes.view(STREAM)[:, 0]
+    for game in range(len(seeds)):
+        seeds[game] = derive(derive(seed, 0), game)
+        streams[game].counter = derive(derive(seed, 1), game)
+
+
+@kernel
+def random_actions(games: Array, states_bytes: Array, streams_bytes: Array, actions: Array) -> None:
+    states, streams = states_bytes.view(STATE)[:, 0], streams_bytes.view(STREAM)[:, 0]
+    for game in games:
+        actions[game] = random_action(states[game], streams[game])
+
+
+@kernel
+def find_illegal(games: Array, states_bytes: Array, actions: Array, illegal: Array) -> int:
+    """Flag the games whose action is illegal, and count them."""
+    states = states_bytes.view(STATE)[:, 0]
+    count = 0
+    for game in games:
+        illegal[game] = not (0 <= actions[game] < NUM_ACTIONS and states[game].legal[actions[game]])
+        count += int(illegal[game])
+    return count
+
+
+@kernel
+def step(
+    games: Array,
+    restart: bool,
+    board_bytes: Array,
+    states_bytes: Array,
+    finished_bytes: Array,
+    seeds: Array,
+    game_ids: Array,
+    actions: Array,
+    observations: Array,
+    masks: Array,
+    to_move: Array,
+    rewards: Array,
+    terminated: Array,
+    truncated: Array,
+    final_scores: Array,
+    win_shares: Array,
+) -> None:
+    """Play checked actions, or with `restart` deal each game from its seed."""
+    states, finished = states_bytes.view(STATE)[:, 0], finished_bytes.view(STATE)[:, 0]
+    board = board_bytes.view(BOARD)[0]
+    for game in games:
+        state, reward, scores, shares = states[game], rewards[game], final_scores[game], win_shares[game]
+        if board.rewards_score:
+            write_returns(state, board, scores)  # a place to keep the returns so far
+        if not restart:
+            advance(state, board, actions[game])
+        is_over = state.to_move == NOBODY
+        if board.rewards_score or is_over:
+            write_returns(state, board, reward)
+        for seat in range(board.num_players):
+            reward[seat] = reward[seat] - scores[seat] if board.rewards_score else reward[seat] if is_over else 0
+            scores[seat] = shares[seat] = 0
+        terminated[game] = is_over and not state.truncated
+        truncated[game] = is_over and state.truncated != 0
+        if is_over:
+            write_results(state, board, scores, shares)
+            finished[game] = state
+            seeds[game] = derive(seeds[game], 1)
+            game_ids[game] += len(game_ids)
+        if is_over or restart:
+            begin(states, game, board, seeds[game])
+        to_move[game] = state.to_move
+        write_observation(state, board, state.to_move, observations[game])
+        for action in range(NUM_ACTIONS):
+            masks[game, action] = state.legal[action]

@@ -1,0 +1,60 @@
+"""One description of an observation, from which come its record, its names and its scaling.
+
+Rules write plain counts into the record. The core then maps each x to x / (slope * |x| + offset).
+"""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tabletop.compiled.records import record
+
+Labels = Sequence[str] | range
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A part of an observation. The tuples have one item for each float in it."""
+
+    dtype: Any
+    names: tuple[str, ...]
+    slope: tuple[float, ...]
+    offset: tuple[float, ...]
+    low: tuple[float, ...]
+
+    def each(self, *axes: Labels) -> "Layout":
+        """An array of this part, with these labels along its axes."""
+        prefixes = [".".join(map(str, labels)) for labels in itertools.product(*axes)]
+        return Layout(
+            (self.dtype, tuple(map(len, axes))),
+            tuple(_joined(prefix, name) for prefix in prefixes for name in self.names),
+            *(values * len(prefixes) for values in (self.slope, self.offset, self.low)),
+        )
+
+
+def _joined(prefix: str, name: str) -> str:
+    return f"{prefix}.{name}" if name else prefix
+
+
+def bounded(most: float = 1, *, signed: bool = False) -> Layout:
+    """A number that is never further than `most` from 0, observed as x / most."""
+    return Layout(np.float32, ("",), (0,), (most,), (-signed,))
+
+
+def amount(typical: float, *, signed: bool = False) -> Layout:
+    """A number with no fixed limit, observed as x / (|x| + typical)."""
+    return Layout(np.float32, ("",), (1,), (typical,), (-signed,))
+
+
+def group(**parts: Layout) -> Layout:
+    """Named parts, one after another."""
+    return Layout(
+        record(**{key: part.dtype for key, part in parts.items()}),
+        tuple(_joined(key, name) for key, part in parts.items() for name in part.names),
+        tuple(value for part in parts.values() for value in part.slope),
+        tuple(value for part in parts.values() for value in part.offset),
+        tuple(value for part in parts.values() for value in part.low),
+    )
