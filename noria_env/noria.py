@@ -1,0 +1,41 @@
+"""Noria as a `Game`."""
+
+import os
+from typing import Any
+
+from noria_env import rules, storage, text
+from noria_env.components import PLAYER_COUNTS, load_components
+from noria_env.styles import STYLES
+from tabletop.compiled.records import Record
+from tabletop.documents import Document
+from tabletop.errors import whole_number
+from tabletop.files import PathLike
+from tabletop.game import Game
+
+
+class Noria(Game):
+    name = "noria"
+    rules = rules
+    styles = STYLES
+
+    def __init__(
+        self,
+        *,
+        num_players: int = 4,
+        reward: str = "win",
+        illegal: str = "raise",
+        components: PathLike | None = None,
+    ) -> None:
+        num_players = whole_number("num_players", num_players, min(PLAYER_COUNTS), max(PLAYER_COUNTS))
+        path = os.fspath(components) if isinstance(components, os.PathLike) else components
+        super().__init__(num_players=num_players, reward=reward, illegal=illegal, components=path)
+        self.fingerprint = load_components(path, num_players, self.board)
+
+    def write_state(self, state: Record) -> dict[str, Any]:
+        return storage.write_state(state, self.board)
+
+    def read_state(self, document: Document, state: Record) -> None:
+        storage.read_state(document, state, self.board)
+
+    def describe(self, state: Record, seat: int | None) -> str:
+        return text.describe(self.write_state(state), int(state.to_move), self.board, seat)

@@ -1,0 +1,94 @@
+"""The city disc: invest in a path, or buy a disc."""
+
+import numpy as np
+
+from noria_env.rules.actions import BUY, INVEST
+from noria_env.rules.payment import complex_goods_held, resources_held, settle, simple_goods_held
+from noria_env.rules.records import Board, State, mover
+from noria_env.rules.wheel import empty_slots
+from noria_env.rules.words import (
+    ANY_COMPLEX,
+    ANY_RESOURCE,
+    ANY_SIMPLE,
+    MAX_SEATS,
+    NUM_KINDS,
+    NUM_PATHS,
+    NUM_RESOURCES,
+    TOP_LEVEL,
+)
+from tabletop.compiled.jit import rule
+
+
+@rule
+def surcharge(state: State, seat: int, path: int) -> int:
+    """One resource for each rival on a higher level. Empty seats are on level 0."""
+    rivals_ahead = 0
+    for rival in range(MAX_SEATS):
+        rivals_ahead += int(state.players[rival].levels[path] > state.players[seat].levels[path])
+    return rivals_ahead
+
+
+@rule
+def shortfall(state: State, board: Board, seat: int, path: int) -> int:
+    """How many items a seat lacks for the next level of a path."""
+    player = state.players[seat]
+    cost = board.level_costs[path, player.levels[path]]
+    lacking = left_over = 0
+    for resource in range(NUM_RESOURCES):
+        lacking += max(cost.fixed[resource] - player.resources[resource], 0)
+        left_over += max(player.resources[resource] - cost.fixed[resource], 0)
+    lacking += max(cost.chosen[ANY_RESOURCE] + surcharge(state, seat, path) - left_over, 0)
+    lacking += max(cost.chosen[ANY_SIMPLE] - simple_goods_held(player), 0)
+    return lacking + max(cost.chosen[ANY_COMPLEX] - complex_goods_held(player), 0)
+
+
+@rule
+def can_invest(state: State, board: Board, path: int) -> bool:
+    return mover(state).levels[path] < TOP_LEVEL and shortfall(state, board, state.to_move, path) == 0
+
+
+@rule
+def invest(state: State, board: Board, path: int) -> None:
+    player = mover(state)
+    cost = board.level_costs[path, player.levels[path]]
+    for resource in range(NUM_RESOURCES):
+        player.resources[resource] -= cost.fixed[resource]
+    state.turn.owed[ANY_RESOURCE] = cost.chosen[ANY_RESOURCE] + surcharge(state, state.to_move, path)
+    state.turn.owed[ANY_SIMPLE] = cost.chosen[ANY_SIMPLE]
+    state.turn.owed[ANY_COMPLEX] = cost.chosen[ANY_COMPLEX]
+    player.levels[path] += 1
+    settle(state)
+
+
+@rule
+def can_buy(state: State, board: Board, kind: int) -> bool:
+    has_room = board.replace_discs != 0 or empty_slots(mover(state)) > state.turn.num_waiting
+    return has_room and state.market[kind] > 0 and resources_held(mover(state)) >= board.price[kind]
+
+
+@rule
+def buy(state: State, board: Board, kind: int) -> None:
+    state.market[kind] -= 1
+    state.turn.waiting[state.turn.num_waiting] = kind
+    state.turn.num_waiting += 1
+    state.turn.owed[ANY_RESOURCE] = board.price[kind]
+    settle(state)
+
+
+@rule
+def can_visit_city(state: State, board: Board) -> bool:
+    for kind in range(NUM_KINDS):
+        if can_buy(state, board, kind):
+            return True
+    for path in range(NUM_PATHS):
+        if can_invest(state, board, path):
+            return True
+    return False
+
+
+@rule
+def offer_city(state: State, board: Board, legal: np.ndarray) -> None:
+    for path in range(NUM_PATHS):
+        legal[INVEST + path] = can_invest(state, board, path)
+    for kind in range(NUM_KINDS):
+        legal[BUY + kind] = can_buy(state, board, kind)
