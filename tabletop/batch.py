@@ -67,6 +67,11 @@ class Batch:
     def __len__(self) -> int:
         return self.num_games
 
+    @property
+    def seeds(self) -> np.ndarray:
+        """For each row, the seed from which `game.new` deals the game in progress."""
+        return self._seeds.copy()
+
     def reset(self, seed: int | None = None, *, seeds: Sequence[int] | np.ndarray | None = None) -> Step:
         """Start every game again, from the batch's seed or a new one. With `seeds`, row i is `game.new(seeds[i])`."""
         if seeds is not None and (not isinstance(seeds, Sequence | np.ndarray) or len(seeds) != self.num_games):

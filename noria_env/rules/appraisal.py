@@ -19,11 +19,12 @@ MAX_DEPTH = 12  # of the choices within one action
 
 # A style of play. Values are in points, and those of an engine are for each turn that remains.
 TASTE = record(
-    paths=(REAL, words.NUM_PATHS),  # factors on the value of a level
+    chambers=(REAL, words.NUM_CHAMBERS),  # factors on the value of a level
     resources=(REAL, words.NUM_RESOURCES),
     hoard=REAL,  # how many of a resource are worth their full price
     goods=REAL,  # the share of a level's value that one good has
     knowledge=REAL,
+    income=REAL,
     ship=REAL,
     warehouses=(REAL, 2),  # for the first kind of simple and of complex goods
     discs=(REAL, 4),  # one action of a city, journey, tool and bonus disc
@@ -74,7 +75,7 @@ def prepare(state: State, board: Board, mind: Mind, seat: int) -> None:
     for resource in range(words.NUM_RESOURCES):
         mind.resource_prices[resource] = taste.resources[resource] * nearness_of_end
     for chamber in range(words.NUM_CHAMBERS):
-        liking = taste.paths[chamber] if chamber < words.NUM_PATHS and turns > 0 else 1.0
+        liking = taste.chambers[chamber] if turns > 0 else 1.0
         mind.level_prices[chamber] = expected_value(state, board, mind, chamber) * liking
     for grade in (words.ANY_SIMPLE, words.ANY_COMPLEX):
         path = grade + 1  # exploration and research
@@ -87,7 +88,7 @@ def prepare(state: State, board: Board, mind: Mind, seat: int) -> None:
 @rule
 def weigh_chambers(state: State, board: Board, mind: Mind) -> None:
     taste = mind.taste
-    favourite = max(taste.paths[0], taste.paths[1], taste.paths[2], taste.paths[3])
+    favourite = max(taste.chambers[0], taste.chambers[1], taste.chambers[2], taste.chambers[3])
     growth = 1 + 0.5 * mind.turns_left / (board.rounds - mind.turns_left + 1)
     for chamber in range(words.NUM_CHAMBERS):
         interest = 0.0
@@ -95,7 +96,7 @@ def weigh_chambers(state: State, board: Board, mind: Mind) -> None:
             expected = min(multiplier(state.players[seat], chamber) * growth, words.TOP_LEVEL)
             interest += expected if seat == mind.seat else -taste.rivalry * expected / (board.num_players - 1)
         if chamber < words.NUM_PATHS:
-            interest += taste.ambition * mind.turns_left * (taste.paths[chamber] / favourite) ** 4
+            interest += taste.ambition * mind.turns_left * (taste.chambers[chamber] / favourite) ** 4
         mind.interests[chamber] = interest
 
 
@@ -163,8 +164,8 @@ def stock_value(player: Player, mind: Mind) -> float:
 def engine_value(state: State, board: Board, mind: Mind) -> float:
     """What ships, factories and discs should bring in a turn."""
     taste, player = mind.taste, state.players[mind.seat]
-    mean_income = (board.income[player.factories_built] + board.income[min(player.factories_built + 1, board.factories)]) / 2
-    points = mean_income * taste.knowledge
+    next_income = board.income[min(player.factories_built + 1, board.factories)]
+    points = taste.income * (board.income[player.factories_built] + next_income) / 2
     for resource in range(words.NUM_RESOURCES):
         points += taste.ship * taste.resources[resource] * tapering(player.ships[resource], 4.0)
     for good in range(words.NUM_GOODS):

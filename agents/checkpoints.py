@@ -1,0 +1,109 @@
+"""Checkpoints: a safetensors file whose header holds JSON, so that one atomic write stores all of it."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from agents.network import Network
+from tabletop.documents import Document
+from tabletop.errors import InputError, brief
+from tabletop.files import MEGABYTE, PathLike, check_version, read_bytes, write_atomically
+from tabletop.game import Game
+
+CHECKPOINT_FORMAT = 1
+SUFFIX = ".safetensors"
+MAX_BYTES = 2048 * MEGABYTE
+_HEADER_KEY = "tabletop"
+_ONLY_FOR_TRAINING = ("reward", "illegal")
+
+
+def write_tensors(path: PathLike, tensors: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> None:
+    arrays = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
+    write_atomically(path, safetensors.numpy.save(arrays, {_HEADER_KEY: json.dumps(header)}))
+
+
+def read_tensors(path: PathLike, newest_format: int) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    data = read_bytes(path, MAX_BYTES)
+    try:
+        tensors = safetensors.numpy.load(data)
+        metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")]).get("__metadata__") or {}
+        header = json.loads(metadata.get(_HEADER_KEY, "null"))
+    except (safetensors.SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{path}: cut short, damaged or not a checkpoint: {error}") from error
+    if not isinstance(header, dict):
+        raise InputError(f"{path}: a safetensors file, but not a checkpoint of this project")
+    check_version(path, header, newest_format)
+    return tensors, header
+
+
+def save_checkpoint(path: PathLike, network: Network, game: Game, steps: int) -> None:
+    header = {
+        "format_version": CHECKPOINT_FORMAT,
+        "env_id": game.env_id,
+        "options": game.options,
+        "num_teams": game.num_teams,
+        "fingerprint": game.fingerprint,
+        "network": {"sizes": network.sizes, "activation": "relu"},
+        "steps": steps,
+    }
+    write_tensors(path, network.tensors, header)
+
+
+def find_checkpoint(path: PathLike) -> Path:
+    """A checkpoint itself, or a run folder's best one."""
+    path = Path(path).expanduser()
+    if not path.is_dir():
+        return path
+    for name in ("checkpoints/best", "checkpoints/last", "best", "last"):
+        if (found := path / f"{name}{SUFFIX}").exists():
+            return found
+    if seeds := sorted(path.glob("seed-*")):
+        raise InputError(f"{path}: holds a run for each seed: name one, such as {seeds[0]}")
+    raise InputError(f"{path}: not a run folder, or one that has no checkpoint yet")
+
+
+def load_checkpoint(path: PathLike, game: Game, *, any_table: bool = False) -> Network:
+    """With `any_table`, the network may have been trained with other players or components, as a start to train on."""
+    path = find_checkpoint(path)
+    tensors, header = read_tensors(path, CHECKPOINT_FORMAT)
+    document = Document(header, str(path))
+    if document["env_id"].text() != game.env_id:
+        raise InputError(f"{path}: a checkpoint for another game: {brief(header['env_id'])}, not {game.env_id!r}")
+    if not any_table:
+        _check_table(path, document, game)
+    document["network"]["activation"].choice(["relu"])
+    sizes = [size.whole(1, 1 << 20) for size in document["network"]["sizes"].items(2, 66)]
+    if (sizes[0], sizes[-1]) != (game.observation_size, game.num_actions + 1):
+        raise InputError(f"{path}: its network does not fit the observation and actions of {game.env_id}")
+    return checked_network(path, tensors, sizes)
+
+
+def _check_table(path: Path, document: Document, game: Game) -> None:
+    players = document["options"]["num_players"].whole(1, 1 << 20)
+    if players != game.num_players:
+        raise InputError(f"{path}: a checkpoint for {players} players, not {game.num_players}")
+    if document["num_teams"].value != game.num_teams:
+        raise InputError(f"{path}: a checkpoint for another mode: it was trained with {_options(document)}")
+    if document["fingerprint"].text() != game.fingerprint:
+        raise InputError(f"{path}: a checkpoint for other components or another deck: it has {_options(document)}")
+
+
+def _options(document: Document) -> str:
+    options = document["options"].value
+    return ", ".join(f"{key}={brief(value)}" for key, value in options.items() if key not in _ONLY_FOR_TRAINING)
+
+
+def checked_network(path: PathLike, tensors: Mapping[str, np.ndarray], sizes: list[int]) -> Network:
+    shapes: dict[str, tuple[int, ...]] = {}
+    for index in range(len(sizes) - 1):
+        shapes |= {f"{index}.weight": (sizes[index + 1], sizes[index]), f"{index}.bias": (sizes[index + 1],)}
+    if {name: tensor.shape for name, tensor in tensors.items()} != shapes:
+        raise InputError(f"{path}: damaged: its weights are not those of a network of sizes {sizes}")
+    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+        raise InputError(f"{path}: damaged: some weights are not finite")
+    return Network(tensors)

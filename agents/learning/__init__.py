@@ -1,0 +1,1 @@
+"""The PPO learner. Only `policy`, `optimiser` and `learner` import torch."""

@@ -1,0 +1,63 @@
+"""Adam, with Muon (Jordan et al., 2024) for chosen matrices.
+
+`torch.optim.Muon` always multiplies in bfloat16, which is very slow on a CPU without it.
+"""
+
+import math
+
+import numpy as np
+import torch
+
+_MOMENTUM = 0.9
+_NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+_ADAM_STEP_SIZE = 0.2  # the usual root mean square of Adam's update, so that one learning rate serves both
+
+
+def orthogonalise(matrix: torch.Tensor) -> torch.Tensor:
+    """The matrix with the same singular vectors, and all its singular values near 1."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalise(matrix.T).T
+    first, second, third = _NEWTON_SCHULZ
+    matrix = matrix / (matrix.norm() + 1e-12)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=second, alpha=third), matrix, beta=first)
+    return matrix
+
+
+class Optimiser:
+    def __init__(self, parameters: list[torch.nn.Parameter], matrices: list[torch.nn.Parameter], dtype: torch.dtype):
+        self._parameters, self._dtype = parameters, dtype
+        self._momenta = {matrix: torch.zeros_like(matrix) for matrix in matrices}
+        self._adam = torch.optim.Adam([one for one in parameters if one not in self._momenta], eps=1e-5, fused=True)
+        self.param_groups = self._adam.param_groups  # where SB3 sets the learning rate
+        for parameter in self.param_groups[0]["params"]:  # Adam would make these at its first step, too late to restore
+            zeros = {key: torch.zeros_like(parameter) for key in ("exp_avg", "exp_avg_sq")}
+            self._adam.state[parameter] = {"step": torch.zeros((), device=parameter.device), **zeros}
+
+    def zero_grad(self) -> None:
+        for parameter in self._parameters:
+            parameter.grad = None
+
+    @torch.no_grad()
+    def step(self) -> None:
+        self._adam.step()
+        for matrix, momentum in self._momenta.items():
+            assert matrix.grad is not None
+            momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
+            update = orthogonalise(matrix.grad.lerp(momentum, _MOMENTUM).to(self._dtype))
+            matrix.sub_(update, alpha=self.param_groups[0]["lr"] * _ADAM_STEP_SIZE * math.sqrt(max(matrix.shape)))
+
+    def _memory(self) -> dict[str, torch.Tensor]:
+        memory = {}
+        for index, parameter in enumerate(self._parameters):
+            kept = {"momentum": self._momenta[parameter]} if parameter in self._momenta else self._adam.state[parameter]
+            memory |= {f"{index}.{key}": tensor for key, tensor in kept.items()}
+        return memory
+
+    def to_tensors(self) -> dict[str, np.ndarray]:
+        return {name: tensor.numpy(force=True) for name, tensor in self._memory().items()}
+
+    def restore(self, tensors: dict[str, np.ndarray]) -> None:
+        for name, tensor in self._memory().items():
+            tensor.copy_(torch.tensor(tensors[name]).reshape(tensor.shape))

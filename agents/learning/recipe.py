@@ -1,0 +1,67 @@
+"""The hyperparameters of training. A pair is a schedule, from its first value at the start to its second at the end."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Weight = Annotated[float, Meta(ge=0, le=1000)]
+Names = Annotated[tuple[str, ...], Meta(max_length=100)]
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class Ppo(Section, frozen=True):
+    hidden: Annotated[tuple[Annotated[int, Meta(ge=1, le=16384)], ...], Meta(max_length=64)] = (128, 128)
+    games: Annotated[int, Meta(ge=1, le=1 << 18)] = 512  # played at once
+    rollout_steps: Annotated[int, Meta(ge=2, le=1 << 14)] = 128  # in each game, by all its seats, between updates
+    epochs: Annotated[int, Meta(ge=1, le=1000)] = 1
+    minibatch: Annotated[int, Meta(ge=2, le=1 << 24)] = 2048
+    optimiser: Literal["adam", "muon"] = "adam"
+    learning_rate: tuple[Share, Share] = (2e-3, 2e-4)
+    entropy: tuple[Weight, Weight] = (0.03, 0.003)
+    gamma: Share = 1.0
+    gae_lambda: Share = 0.9
+    clip: Weight = 0.2
+    value_weight: Weight = 0.5
+    max_gradient: Weight = 0.5
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+
+
+class Term(Section, frozen=True):
+    """Pays a seat for each rise in weight x entry^power, where the entry is one of its observation."""
+
+    observation: str
+    weight: Annotated[float, Meta(ge=-1000, le=1000)]
+    power: Annotated[float, Meta(gt=0, le=10)] = 1.0
+
+
+class Reward(Section, frozen=True):
+    scale: Weight = 1.0  # of the game's own reward
+    win_bonus: Weight = 0.0  # times the win reward, on top
+    shaping: Annotated[tuple[Term, ...], Meta(max_length=1000)] = ()
+    shaping_until: Share = 0.6  # the share of the run by which shaping has faded to nothing
+
+
+class League(Section, frozen=True):
+    self_play: Share = 0.5  # the share of games with the current policy in every seat
+    opponents: Names = ()
+    past_selves: Annotated[int, Meta(ge=0, le=100)] = 3
+    snapshots: Annotated[int, Meta(ge=1, le=1000)] = 10  # taken evenly through the run
+    focus: Annotated[float, Meta(ge=0, le=10)] = 2.0  # an opponent is met in proportion to (1 - wins against it)^focus
+    alone: Share = 0.5  # the share of the other games in which the opponent has all teams but one
+
+
+class Evaluation(Section, frozen=True):
+    opponents: Annotated[tuple[str, ...], Meta(min_length=1, max_length=100)] = ("heuristic",)
+    games: Annotated[int, Meta(ge=1, le=1 << 18)] = 256  # against each opponent
+    every: Annotated[int, Meta(ge=1)] = 2_000_000  # steps
+
+
+class Recipe(Section, frozen=True):
+    ppo: Ppo = field(default_factory=Ppo)
+    reward: Reward = field(default_factory=Reward)
+    league: League = field(default_factory=League)
+    evaluation: Evaluation = field(default_factory=Evaluation)

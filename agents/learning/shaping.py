@@ -1,0 +1,24 @@
+"""Extra reward for the steps towards a long plan, which the game itself pays for only much later."""
+
+import numpy as np
+
+from agents.learning.recipe import Reward
+from tabletop.errors import one_of
+from tabletop.game import Game
+
+
+class Shaping:
+    def __init__(self, game: Game, reward: Reward) -> None:
+        names = game.observation_names
+        self._entries = [one_of("reward.shaping.observation", term.observation, names) for term in reward.shaping]
+        self._weights = np.array([term.weight for term in reward.shaping], np.float32)
+        self._powers = np.array([term.power for term in reward.shaping], np.float32)
+        self._until = reward.shaping_until
+
+    def strength(self, progress: float) -> float:
+        return max(1 - progress / self._until, 0) if self._entries and self._until else 0
+
+    def worth(self, observations: np.ndarray) -> np.ndarray:
+        """A seat is paid the change in this from each of its decisions to its next."""
+        entries = observations[:, self._entries]
+        return (np.sign(entries) * np.abs(entries) ** self._powers * self._weights).sum(axis=1)

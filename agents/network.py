@@ -1,0 +1,98 @@
+"""A trained network, run with NumPy alone, and the player that follows it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from tabletop.compiled.jit import kernel
+from tabletop.errors import InputError
+from tabletop.players import Player
+from tabletop.view import View
+
+
+class Network:
+    """Dense layers with ReLU between them. The last gives a logit for each action, and then the value."""
+
+    def __init__(self, tensors: Mapping[str, np.ndarray]) -> None:
+        self.tensors = {name: np.array(tensor, np.float32) for name, tensor in tensors.items()}
+        self.layers = [(self.tensors[f"{i}.weight"], self.tensors[f"{i}.bias"]) for i in range(len(tensors) // 2)]
+
+    @classmethod
+    def untrained(cls, sizes: Sequence[int], rng: np.random.Generator) -> "Network":
+        tensors = {}
+        for index, (inputs, outputs) in enumerate(pairwise(sizes)):
+            gain = 0.01 if index == len(sizes) - 2 else math.sqrt(2)  # so that play starts out nearly uniform
+            tensors[f"{index}.weight"] = rng.normal(0, gain / math.sqrt(inputs), (outputs, inputs))
+            tensors[f"{index}.bias"] = np.zeros(outputs)
+        return cls(tensors)
+
+    @property
+    def sizes(self) -> list[int]:
+        return [self.layers[0][0].shape[1], *(len(bias) for _, bias in self.layers)]
+
+    def __call__(self, observations: np.ndarray) -> np.ndarray:
+        flowing = observations
+        for index, (weight, bias) in enumerate(self.layers):
+            flowing = (np.maximum(flowing, 0, out=flowing) if index else flowing) @ weight.T
+            flowing += bias
+        return flowing
+
+
+class NeuralPlayer(Player):
+    """Plays a network's likeliest legal action or, with `sample`, draws one."""
+
+    def __init__(self, network: Network, *, sample: bool = False) -> None:
+        self.network, self._sample = network, sample
+
+    def act(self, view: View) -> np.ndarray:
+        outputs = self._outputs(view)
+        if self._sample:
+            return draw_actions(outputs, view.action_mask, view.rng)[0]
+        return np.where(view.action_mask, outputs[:, :-1], -np.inf).argmax(axis=1)
+
+    def analyse(self, view: View) -> tuple[np.ndarray, np.ndarray]:
+        """For each row, the probability of each action, and the value in the units of the training reward."""
+        outputs = self._outputs(view)
+        return masked_softmax(outputs[:, :-1], view.action_mask), outputs[:, -1]
+
+    def _outputs(self, view: View) -> np.ndarray:
+        sizes = self.network.sizes
+        if (sizes[0], sizes[-1] - 1) != (view.game.observation_size, view.game.num_actions):
+            raise InputError(f"this network was not trained on {view.game.env_id}")
+        return self.network(view.observation)
+
+
+def masked_softmax(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    logits = np.where(masks, logits, -np.inf)
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def draw_actions(outputs: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """A legal action for each row of a network's outputs, and its log-probability."""
+    actions, log_probs = np.empty(len(outputs), np.int64), np.empty(len(outputs), np.float32)
+    _draw(outputs, masks, rng.random(len(outputs)), actions, log_probs)
+    return actions, log_probs
+
+
+@kernel
+def _draw(logits: np.ndarray, masks: np.ndarray, draws: np.ndarray, actions: np.ndarray, log_probs: np.ndarray) -> None:
+    """Few actions are legal, so this takes far fewer exponentials than a softmax of whole rows."""
+    for row in range(len(actions)):
+        top, total = -np.inf, 0.0
+        for action in range(masks.shape[1]):
+            if masks[row, action]:
+                top = max(top, logits[row, action])
+        for action in range(masks.shape[1]):
+            if masks[row, action]:
+                total += math.exp(logits[row, action] - top)
+        left = draws[row] * total
+        for action in range(masks.shape[1]):
+            if masks[row, action]:
+                actions[row] = action
+                left -= math.exp(logits[row, action] - top)
+                if left < 0:
+                    break
+        log_probs[row] = logits[row, actions[row]] - top - math.log(total)
