@@ -1,22 +1,26 @@
 """Noria as a `Game`."""
 
 import os
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar
 
 from noria_env import rules, storage, text
 from noria_env.components import PLAYER_COUNTS, load_components
-from noria_env.styles import STYLES
+from noria_env.rules.appraisal import TASTE
 from tabletop.compiled.records import Record
 from tabletop.documents import Document
 from tabletop.errors import whole_number
-from tabletop.files import PathLike
+from tabletop.files import PathLike, read_toml
 from tabletop.game import Game
 
 
 class Noria(Game):
     name = "noria"
     rules = rules
-    styles = STYLES
+    styles: ClassVar = {
+        name.removeprefix("default"): {"taste": tuple(taste[field] for field in TASTE.names or ())}
+        for name, taste in read_toml(Path(__file__).with_name("styles.toml")).items()
+    }
 
     def __init__(
         self,

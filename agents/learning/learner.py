@@ -10,7 +10,7 @@ from stable_baselines3.common.logger import Logger
 
 from agents.checkpoints import checked_network
 from agents.learning.league import League
-from agents.learning.policy import Policy, find_device, find_dtype
+from agents.learning.policy import Policy
 from agents.learning.recipe import Recipe
 from agents.learning.rollout import Rollout
 from agents.learning.tables import Tables
@@ -47,9 +47,8 @@ class Learner:
         self.sizes = [game.observation_size, *ppo.hidden, game.num_actions + 1]
         if start and start.sizes != self.sizes:
             raise InputError(f"the network to start from has the hidden layers {start.sizes[1:-1]}, not {ppo.hidden}")
-        place = find_device(device)
         network = start or Network.untrained(self.sizes, self._rng)
-        self._policy = Policy(network, ppo.optimiser, place, find_dtype(ppo.precision, place))
+        self._policy = Policy(network, game, ppo, device)
         self.league = League(game, recipe.league, opponents)
         self._tables = Tables(game, ppo.games, self.league, self._rng)
         self._rollout = Rollout(self._tables, self._policy, recipe, self._rng)

@@ -1,12 +1,17 @@
 """The network of `agents.network` in torch, with what SB3's PPO asks of a policy."""
 
+import fnmatch
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch.nn import functional
 
 from agents.learning.optimiser import Optimiser
+from agents.learning.recipe import Ppo
 from agents.network import Network
 from tabletop.errors import InputError, brief
+from tabletop.game import Game
 
 _ILLEGAL_LOGIT = -1e4
 
@@ -29,16 +34,32 @@ def find_dtype(precision: str, device: torch.device) -> torch.dtype:
     return torch.bfloat16 if is_native else torch.float32
 
 
+def find_inputs(game: Game, ignore: Sequence[str]) -> np.ndarray:
+    """The entries of the observation that match none of the patterns."""
+    ignored: set[str] = set()
+    for pattern in ignore:
+        if not (names := fnmatch.filter(game.observation_names, pattern)):
+            raise InputError(f"ppo.ignore: {brief(pattern)} matches no entry of the observation")
+        ignored.update(names)
+    if len(ignored) == game.observation_size:
+        raise InputError("ppo.ignore matches every entry of the observation")
+    return np.flatnonzero([name not in ignored for name in game.observation_names])
+
+
 class Policy(torch.nn.Module):
     """One trunk for the logits and the value. Weights are float32, and products are taken in `dtype`."""
 
-    def __init__(self, network: Network, optimiser: str, device: torch.device, dtype: torch.dtype) -> None:
+    def __init__(self, network: Network, game: Game, settings: Ppo, device: str) -> None:
         super().__init__()
-        self.device, self.dtype = device, dtype
-        self.weights = torch.nn.ParameterList(torch.tensor(weight, device=device) for weight, _ in network.layers)
-        self.biases = torch.nn.ParameterList(torch.tensor(bias, device=device) for _, bias in network.layers)
-        matrices = list(self.weights)[:-1] if optimiser == "muon" else []
-        self.optimizer = Optimiser(list(self.parameters()), matrices, dtype)
+        self.device = place = find_device(device)
+        self.dtype = find_dtype(settings.precision, place)
+        self.inputs, self._observation_size = find_inputs(game, settings.ignore), game.observation_size
+        weights, biases = map(list, zip(*network.layers, strict=True))
+        weights[0] = weights[0].take(self.inputs, axis=1)
+        self.weights = torch.nn.ParameterList(torch.tensor(weight, device=place) for weight in weights)
+        self.biases = torch.nn.ParameterList(torch.tensor(bias, device=place) for bias in biases)
+        matrices = list(self.weights)[:-1] if settings.optimiser == "muon" else []
+        self.optimizer = Optimiser(list(self.parameters()), matrices, self.dtype)
 
     def layers(self) -> list[tuple[torch.Tensor, torch.Tensor]]:
         return [(w.to(self.dtype), b.to(self.dtype)) for w, b in zip(self.weights, self.biases, strict=True)]
@@ -67,4 +88,6 @@ class Policy(torch.nn.Module):
         tensors: dict[str, np.ndarray] = {}
         for index, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             tensors |= {f"{index}.weight": weight.numpy(force=True), f"{index}.bias": bias.numpy(force=True)}
-        return Network(tensors)
+        first = np.zeros((len(self.biases[0]), self._observation_size))  # an ignored entry has no weight
+        first[:, self.inputs] = tensors["0.weight"]
+        return Network(tensors | {"0.weight": first})

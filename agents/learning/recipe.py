@@ -15,6 +15,7 @@ class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 class Ppo(Section, frozen=True):
     hidden: Annotated[tuple[Annotated[int, Meta(ge=1, le=16384)], ...], Meta(max_length=64)] = (128, 128)
+    ignore: Names = ()  # patterns, such as "islands.*", for entries of the observation that the network does without
     games: Annotated[int, Meta(ge=1, le=1 << 18)] = 512  # played at once
     rollout_steps: Annotated[int, Meta(ge=2, le=1 << 14)] = 128  # in each game, by all its seats, between updates
     epochs: Annotated[int, Meta(ge=1, le=1000)] = 1

@@ -28,7 +28,7 @@ class Rollout:
         room = recipe.ppo.rollout_steps * recipe.ppo.games
         if 4 * room * game.observation_size > _MAX_BYTES:
             raise InputError(f"ppo.games x ppo.rollout_steps is {room:,}, which needs over {_MAX_BYTES >> 30} GB")
-        self._observations = torch.empty((room, game.observation_size), dtype=policy.dtype, device=policy.device)
+        self._observations = torch.empty((room, len(policy.inputs)), dtype=policy.dtype, device=policy.device)
         self._masks = np.empty((room, game.num_actions), np.int8)
         self._actions, self._log_probs = np.empty(room, np.int64), np.empty(room, np.float32)
         self.decisions = 0
@@ -69,7 +69,8 @@ class Rollout:
     def _decide(self, layers: Any, observations: np.ndarray, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         kept = slice(self.decisions, self.decisions + len(masks))
         self.decisions = kept.stop
-        self._observations[kept], self._masks[kept] = torch.from_numpy(observations), masks
+        self._observations[kept] = torch.from_numpy(observations.take(self._policy.inputs, axis=1, mode="clip"))
+        self._masks[kept] = masks
         outputs = self._policy.run(layers, self._observations[kept]).numpy(force=True)
         self._actions[kept], self._log_probs[kept] = draw_actions(outputs, masks, self._rng)
         return self._actions[kept], outputs[:, -1]
@@ -82,7 +83,7 @@ class Rollout:
 
     def _final_values(self, layers: Any, rows: np.ndarray) -> np.ndarray:
         seen = [self._tables.batch.final_observation(seat, rows) for seat in range(self._game.num_players)]
-        observations = torch.from_numpy(np.stack(seen, axis=1)).to(self._observations)
+        observations = torch.from_numpy(np.stack(seen, axis=1)[..., self._policy.inputs]).to(self._observations)
         return self._policy.run(layers, observations)[..., -1].numpy(force=True)
 
     def get(self, batch_size: int) -> Iterator[RolloutBufferSamples]:
