@@ -15,10 +15,9 @@ from typing import NamedTuple
 from tabletop.errors import InputError, brief
 from tabletop.files import MEGABYTE, PathLike, read_text
 from wavelength_env.deck_csv import line_error, read_rows
+from wavelength_env.rules.words import MAX_CLUES, MAX_SPECTRA
 
 FORMAT_VERSION = 1
-MAX_SPECTRA = 4096
-MAX_CLUES = 250_000  # in the whole deck
 MAX_BYTES = 32 * MEGABYTE
 DEFAULT_SPREAD = 220  # tenths of a dial unit
 SHIPPED_DECK = Path(__file__).with_name("deck.csv")

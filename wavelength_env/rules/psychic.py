@@ -1,0 +1,58 @@
+"""The psychic's part of a turn: the side, the target, the hand and the clue."""
+
+from tabletop.compiled.chance import below
+from tabletop.compiled.jit import rule
+from wavelength_env.rules import words
+from wavelength_env.rules.cards import spectrum_on
+from wavelength_env.rules.readings import GUESSER_NOISE, PSYCHIC_NOISE, read
+from wavelength_env.rules.records import Board, State
+
+
+@rule
+def choose_side(state: State, board: Board, side: int) -> None:
+    state.spectrum = spectrum_on(board, state.card, side)
+    state.target = words.LOWEST_TARGET + below(state.stream, words.HIGHEST_TARGET - words.LOWEST_TARGET + 1)
+    deal_hand(state, board)
+    sort_hand(state)
+
+
+@rule
+def place_in_hand(state: State, clue: int, count: int) -> int:
+    found = words.NONE
+    for place in range(count):
+        found = place if state.hand[place].clue == clue else found
+    return found
+
+
+@rule
+def deal_hand(state: State, board: Board) -> None:
+    """Floyd's way of drawing without replacement, whose cost does not grow with the spectrum."""
+    spectrum = board.spectra[state.spectrum]
+    state.hand_count = min(board.hand_size, spectrum.num_clues)
+    for place in range(state.hand_count):
+        last = spectrum.num_clues - state.hand_count + place
+        clue = spectrum.first_clue + below(state.stream, last + 1)
+        if place_in_hand(state, clue, place) != words.NONE:
+            clue = spectrum.first_clue + last
+        state.hand[place].clue = clue
+        state.hand[place].reading = read(state.stream, board.clues[clue], PSYCHIC_NOISE)
+
+
+@rule
+def sort_hand(state: State) -> None:
+    """The reading nearest to the target comes first."""
+    hand, target = state.hand, state.target
+    for unsorted in range(1, state.hand_count):
+        clue, reading, place = hand[unsorted].clue, hand[unsorted].reading, unsorted
+        while place > 0 and abs(hand[place - 1].reading - target) > abs(reading - target):
+            hand[place] = hand[place - 1]
+            place -= 1
+        hand[place].clue, hand[place].reading = clue, reading
+
+
+@rule
+def give_clue(state: State, board: Board, place: int) -> None:
+    state.given = place
+    for seat in range(board.num_players):
+        state.seats[seat].reading = read(state.stream, board.clues[state.hand[place].clue], GUESSER_NOISE)
+    state.seats[state.psychic].reading = state.hand[place].reading
