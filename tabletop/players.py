@@ -8,6 +8,7 @@ import numpy as np
 from tabletop.compiled.records import blank
 from tabletop.errors import InputError, brief, suggestion
 from tabletop.game import Game
+from tabletop.state import State
 from tabletop.view import View
 
 
@@ -62,3 +63,19 @@ def built_in(name: str, game: Game) -> Player | None:
         return RandomPlayer()
     kind, _, style = name.partition(":")
     return HeuristicPlayer(game, style) if kind == "heuristic" else None
+
+
+def as_player(argument: str, value: Player | str, game: Game) -> Player:
+    """A player, given as itself or by a built-in name."""
+    player = built_in(value, game) if isinstance(value, str) else value
+    if not isinstance(player, Player) or isinstance(player, type):
+        raise InputError(f"{argument} must be a Player, 'random' or 'heuristic', not {brief(value)}")
+    return player
+
+
+def choose(player: Player, state: State, rng: np.random.Generator) -> int:
+    """A player's action in one game."""
+    actions = np.asarray(player.act(state.view(int(rng.integers(1 << 63)))))
+    if actions.shape != (1,):
+        raise InputError(f"a player must give one action for each row of its view, not the shape {actions.shape}")
+    return state.game._action(actions[0])

@@ -22,12 +22,13 @@ _game_ids = itertools.count()
 class State:
     """A position with all its secrets and its random stream. `Game.new` and `Game.from_dict` make one."""
 
-    __slots__ = ("_bytes", "_game_id", "_legal", "_seat", "game")
+    __slots__ = ("_bytes", "_game_id", "_is_legal", "_legal", "_seat", "game")
 
     def __init__(self, game: "Game", data: np.ndarray, game_id: int | None = None) -> None:
         self.game = game
         self._bytes = data
-        self._legal = data[_LEGAL : _LEGAL + game.num_actions].view(np.bool_)
+        self._legal = data[_LEGAL : _LEGAL + game.num_actions].view(np.int8)
+        self._is_legal = self._legal.view(np.bool_)  # NumPy finds the true ones among these much faster
         self._seat: int = data[_TO_MOVE:_TRUNCATED].view(np.int32).item()
         self._game_id = next(_game_ids) if game_id is None else game_id
 
@@ -50,7 +51,7 @@ class State:
         return self._bytes.view(self.game.rules.STATE)[0]
 
     def legal_actions(self) -> list[int]:
-        return self._legal.nonzero()[0].tolist()
+        return self._is_legal.nonzero()[0].tolist()
 
     def apply(self, action: int | str) -> None:
         """Play an action, given by number or by name. An illegal one raises ValueError and changes nothing."""
@@ -120,7 +121,7 @@ class State:
             self.game,
             self._bytes[None].copy(),
             observation=self.observe(self._seat)[None],
-            action_mask=self._legal[None].astype(np.int8),
+            action_mask=self._legal[None].copy(),
             seat=np.array([self._seat], np.int64),
             game_id=np.array([self._game_id], np.int64),
             rng=np.random.default_rng(seed_bits(seed)),

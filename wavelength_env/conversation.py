@@ -36,6 +36,8 @@ class Conversation:
         if remark and is_psychic:
             raise InputError("the psychic may not add a remark")
         _check_words("remark", remark)
+        if action not in (legal := self.state.legal_actions()):  # also where the state would play a random action
+            raise InputError(self.state.game._illegal(action, legal))
         self.state.apply(action)
         if not is_psychic:
             self.talk.append((before["to_move"], name.lower(), remark))

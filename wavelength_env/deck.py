@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from tabletop.errors import InputError, brief
 from tabletop.files import MEGABYTE, PathLike, read_text
+from wavelength_env.clue_rules import check_clue
 from wavelength_env.deck_csv import line_error, read_rows
 from wavelength_env.rules.words import MAX_CLUES, MAX_SPECTRA
 
@@ -158,8 +159,6 @@ def _spectrum(entries: list[_Entry]) -> Spectrum:
 
 
 def _breaches(entries: list[_Entry]) -> Iterator[str]:
-    from wavelength_env.clue_rules import check_clue  # the shipped deck loads without the word lists
-
     for line, left, right, clue in entries:
         if rules := [str(breach.rule) for breach in check_clue(clue.text, left, right) if breach.binding]:
             yield f"line {line} ({brief(clue.text)}, rule {' and '.join(rules)})"

@@ -1,0 +1,1 @@
+"""Any game behind the interfaces of PettingZoo, Gymnasium and Stable-Baselines3."""
