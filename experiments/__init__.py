@@ -1,0 +1,27 @@
+"""Training runs, tournaments, reports and the tables to play at. Each command of `tabletop` is a function here."""
+
+import importlib
+from typing import Any
+
+__all__ = ["bench", "play", "replay", "report", "serve", "tournament", "train"]
+
+_HOMES = {
+    "bench": "benchmarks.suite",
+    "play": "experiments.playing",
+    "replay": "experiments.replaying",
+    "report": "experiments.reports",
+    "serve": "experiments.web",
+    "tournament": "experiments.tournaments",
+    "train": "experiments.training.experiment",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Each function is imported when first used, so that none pays for the libraries of another."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

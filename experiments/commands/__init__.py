@@ -1,0 +1,40 @@
+"""The command line. Each command has a module with `add_arguments(parser)` and `run(arguments)`, and no other logic."""
+
+import argparse
+import contextlib
+from typing import Any
+
+from tabletop.errors import brief
+
+PLAYER_HELP = "random, heuristic[:STYLE], mcts[:SIMULATIONS], champion, a run folder or checkpoint, or module:factory"
+
+
+def add_game(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("game", metavar="GAME", help="noria, wavelength, or module:factory for a game of your own")
+    add_options(parser)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--players", type=int, metavar="N", help="the number of seats at the table (default: 4)")
+    parser.add_argument(
+        "--set", type=_option, action="append", default=[], metavar="NAME=VALUE", help="an option of the game"
+    )
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--workers", type=int, default=1, metavar="W", help="processes on this machine (default: 1)")
+    parser.add_argument("--ray", metavar="ADDRESS", help="spread the work over this Ray cluster")
+
+
+def game_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return dict(arguments.set) | ({} if arguments.players is None else {"num_players": arguments.players})
+
+
+def _option(text: str) -> tuple[str, Any]:
+    name, equals, value = map(str.strip, text.partition("="))
+    if not (name and equals):
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {brief(text)}")
+    for number in (int, float):
+        with contextlib.suppress(ValueError):
+            return name, number(value)
+    return name, {"true": True, "false": False}.get(value.lower(), value)
