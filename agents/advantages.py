@@ -29,9 +29,15 @@ def seat_advantages(
     seats, ended = np.ascontiguousarray(seats, np.int64), np.ascontiguousarray(ended, np.bool_)
     values, rewards = np.ascontiguousarray(values, np.float32), np.ascontiguousarray(rewards, np.float32)
     finals = np.zeros_like(rewards) if final_values is None else np.ascontiguousarray(final_values, np.float32)
-    if rewards.ndim != 3 or finals.shape != rewards.shape or {seats.shape, values.shape, ended.shape} != {rewards.shape[:2]}:
+    if (
+        rewards.ndim != 3
+        or finals.shape != rewards.shape
+        or {seats.shape, values.shape, ended.shape} != {rewards.shape[:2]}
+    ):
         shapes = ", ".join(str(array.shape) for array in (seats, values, ended, rewards, finals))
-        raise InputError(f"seats, values and ended must be [T, N], and rewards and final_values [T, N, P]: got {shapes}")
+        raise InputError(
+            f"seats, values and ended must be [T, N], and rewards and final_values [T, N, P]: got {shapes}"
+        )
     if seats.size and not -1 <= seats.min() <= seats.max() < rewards.shape[2]:
         raise InputError(f"seats must be from -1 to {rewards.shape[2] - 1}")
     advantages, usable = np.zeros(seats.shape, np.float32), np.zeros(seats.shape, np.bool_)

@@ -38,7 +38,10 @@ def write_turn(state: Record) -> dict[str, Any]:
         "this_turn": {
             **{key: int(turn[key]) for key in _COUNTS},
             **{key: bool(turn[key]) for key in _FLAGS},
-            **{key: [name for slot, name in enumerate(words.SLOTS) if has(turn[key], slot)] for key in ("spent", "used")},
+            **{
+                key: [name for slot, name in enumerate(words.SLOTS) if has(turn[key], slot)]
+                for key in ("spent", "used")
+            },
             "in_use": None if turn.in_use == words.NONE else words.SLOTS[turn.in_use],
             "owed": dict(zip(words.CHOICES, turn.owed.tolist(), strict=True)),
             "produced": dict(zip(words.GOODS, turn.produced.tolist(), strict=True)),
@@ -115,7 +118,8 @@ def _contradiction(state: Record, board: Record) -> str | None:
         faults |= {
             "set-up belongs to round 1": state.round_number != 1,
             "every start choice has been made": turn.start_choices >= board.start_resources + board.start_steps,
-            "a free start level would pass the top": player.levels.max() + board.start_steps - steps_made > words.TOP_LEVEL
+            "a free start level would pass the top": player.levels.max() + board.start_steps - steps_made
+            > words.TOP_LEVEL
             or (state.players["levels"][state.to_move + 1 :] + board.start_steps > words.TOP_LEVEL).any(),
         }
     return next((cause for cause, is_so in faults.items() if is_so), None)

@@ -37,7 +37,9 @@ class Constructors(Generic[AGame]):
         """A PettingZoo Parallel environment, in which only the mover's action is read."""
         return ParallelEnv(self.game(**options), render_mode=render_mode, flat=flat)
 
-    def gym_env(self, opponent: Player | str = "heuristic", *, render_mode: str | None = None, **options: Any) -> GymEnv:
+    def gym_env(
+        self, opponent: Player | str = "heuristic", *, render_mode: str | None = None, **options: Any
+    ) -> GymEnv:
         """A Gymnasium environment for one seat. The opponent is a `Player`, "random" or "heuristic"."""
         return GymEnv(self.game(**options), opponent, render_mode)
 

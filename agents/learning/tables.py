@@ -66,7 +66,9 @@ class Tables:
 
     def restore(self, tensors: dict[str, np.ndarray]) -> None:
         seating, history, lengths = tensors["seating"], tensors["history"], tensors["lengths"]
-        if seating.shape != self.seating.shape or not LEARNER <= seating.min() <= seating.max() < len(self._league.opponents):
+        if seating.shape != self.seating.shape or not LEARNER <= seating.min() <= seating.max() < len(
+            self._league.opponents
+        ):
             raise InputError("the stored games do not fit the config")
         self.batch.reset(seeds=tensors["seeds"])
         self.seating, self._lengths[:] = seating.copy(), 0

@@ -28,7 +28,9 @@ class Job:
         recipe = _recipe(config)
         players = {name: load(name, game) for name in (*recipe.league.opponents, *recipe.evaluation.opponents)}
         start = load_network(config.init, game, any_table=True) if config.init else None
-        return cls(game, config, {name: None if names_code(name) else p for name, p in players.items()}, start, tensorboard)
+        return cls(
+            game, config, {name: None if names_code(name) else p for name, p in players.items()}, start, tensorboard
+        )
 
     @property
     def seed(self) -> int:

@@ -64,7 +64,9 @@ class Run:
     @property
     def progress(self) -> float:
         config = self._job.config
-        return min(self._learner.steps / config.steps if config.steps else self._seconds / 60 / (config.minutes or 1), 1)
+        return min(
+            self._learner.steps / config.steps if config.steps else self._seconds / 60 / (config.minutes or 1), 1
+        )
 
     def carry_on(self, pause_after: float = math.inf) -> bool:
         """Train to the end, or for about `pause_after` seconds. Returns whether the run is finished."""

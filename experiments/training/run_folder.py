@@ -10,7 +10,13 @@ from tabletop.errors import InputError
 from tabletop.files import MEGABYTE, check_version, read_text, write_atomically
 
 RUN_FORMAT = 1
-CONFIG, SUMMARY, METRICS, RESUME, CHECKPOINTS = "config.toml", "run.json", "metrics.csv", f"resume{SUFFIX}", "checkpoints"
+CONFIG, SUMMARY, METRICS, RESUME, CHECKPOINTS = (
+    "config.toml",
+    "run.json",
+    "metrics.csv",
+    f"resume{SUFFIX}",
+    "checkpoints",
+)
 Row = dict[str, float]
 
 

@@ -75,7 +75,10 @@ OBSERVATION = group(
 )
 _NOW, _NEXT_TURN, _OWNED = range(3)
 _ACTIVE_NEXT_TURN = tuple(
-    first + (slot - first - 1) % size for first, size in RINGS for slot in words.ACTIVE_SLOTS if 0 <= slot - first < size
+    first + (slot - first - 1) % size
+    for first, size in RINGS
+    for slot in words.ACTIVE_SLOTS
+    if 0 <= slot - first < size
 )
 
 

@@ -2,8 +2,21 @@
 
 import numpy as np
 
-from noria_env.rules import actions, administration, black_market, city, discs, influence, journey, payment, politics
-from noria_env.rules import set_up, tool, wheel, words
+from noria_env.rules import (
+    actions,
+    administration,
+    black_market,
+    city,
+    discs,
+    influence,
+    journey,
+    payment,
+    politics,
+    set_up,
+    tool,
+    wheel,
+    words,
+)
 from noria_env.rules.records import Board, State
 from tabletop.compiled.jit import rule
 
