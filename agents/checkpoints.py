@@ -48,7 +48,7 @@ def save_checkpoint(path: PathLike, network: Network, game: Game, steps: int) ->
         "options": game.options,
         "num_teams": game.num_teams,
         "fingerprint": game.fingerprint,
-        "network": {"sizes": network.sizes, "activation": "relu"},
+        "network": {"sizes": network.sizes, "activation": "relu", "value_weights": network.value_weights},
         "steps": steps,
     }
     write_tensors(path, network.tensors, header)
@@ -80,7 +80,8 @@ def load_checkpoint(path: PathLike, game: Game, *, any_table: bool = False) -> N
     sizes = [size.whole(1, 1 << 20) for size in document["network"]["sizes"].items(2, 66)]
     if (sizes[0], sizes[-1]) != (game.observation_size, game.num_actions + 1):
         raise InputError(f"{path}: its network does not fit the observation and actions of {game.env_id}")
-    return checked_network(path, tensors, sizes)
+    score_weight, win_weight = (one.number(0, 1e6) for one in document["network"]["value_weights"].items(2))
+    return Network(checked_tensors(path, tensors, sizes), (score_weight, win_weight))
 
 
 def _check_table(path: Path, document: Document, game: Game) -> None:
@@ -98,7 +99,7 @@ def _options(document: Document) -> str:
     return ", ".join(f"{key}={brief(value)}" for key, value in options.items() if key not in _ONLY_FOR_TRAINING)
 
 
-def checked_network(path: PathLike, tensors: Mapping[str, np.ndarray], sizes: list[int]) -> Network:
+def checked_tensors(path: PathLike, tensors: dict[str, np.ndarray], sizes: list[int]) -> dict[str, np.ndarray]:
     shapes: dict[str, tuple[int, ...]] = {}
     for index in range(len(sizes) - 1):
         shapes |= {f"{index}.weight": (sizes[index + 1], sizes[index]), f"{index}.bias": (sizes[index + 1],)}
@@ -106,4 +107,4 @@ def checked_network(path: PathLike, tensors: Mapping[str, np.ndarray], sizes: li
         raise InputError(f"{path}: damaged: its weights are not those of a network of sizes {sizes}")
     if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
         raise InputError(f"{path}: damaged: some weights are not finite")
-    return Network(tensors)
+    return tensors

@@ -13,9 +13,13 @@ from tabletop.view import View
 
 
 class Network:
-    """Dense layers with ReLU between them. The last gives a logit for each action, and then the value."""
+    """Dense layers with ReLU between them. The last gives a logit for each action, and then the value.
 
-    def __init__(self, tensors: Mapping[str, np.ndarray]) -> None:
+    The value is of the rewards still to come: the score reward and the win reward, times `value_weights`.
+    """
+
+    def __init__(self, tensors: Mapping[str, np.ndarray], value_weights: tuple[float, float] = (0.0, 1.0)) -> None:
+        self.value_weights = value_weights
         self.tensors = {name: np.array(tensor, np.float32) for name, tensor in tensors.items()}
         self.layers = [(self.tensors[f"{i}.weight"], self.tensors[f"{i}.bias"]) for i in range(len(tensors) // 2)]
 

@@ -7,8 +7,9 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3 import PPO
 from stable_baselines3.common.logger import Logger
+from torch.nn.utils import clip_grad_norm_
 
-from agents.checkpoints import checked_network
+from agents.checkpoints import checked_tensors
 from agents.learning.league import League
 from agents.learning.policy import Policy
 from agents.learning.recipe import Recipe
@@ -33,13 +34,16 @@ def within(prefix: str, tensors: Mapping[str, np.ndarray]) -> dict[str, np.ndarr
 
 
 class Learner:
-    """A step is one decision by the learner that had more than one legal action."""
+    """A step is one decision by the learner that had more than one legal action.
+
+    `players` has a player for each name in the recipe.
+    """
 
     def __init__(
         self,
         game: Game,
         recipe: Recipe,
-        opponents: dict[str, Player],
+        players: Mapping[str, Player],
         *,
         seed: int,
         device: str = "cpu",
@@ -51,11 +55,14 @@ class Learner:
             raise InputError(f"the network to start from has the hidden layers {start.sizes[1:-1]}, not {ppo.hidden}")
         network = start or Network.untrained(self.sizes, self._rng)
         self._policy = Policy(network, game, ppo, device)
-        self.league = League(game, recipe.league, opponents)
+        self.league = League(game, recipe.league, {name: players[name] for name in recipe.league.opponents})
+        self._teacher = players[recipe.imitation.teacher] if recipe.imitation.until else None
         self._tables = Tables(game, ppo.games, self.league, self._rng)
         self._rollout = Rollout(self._tables, self._policy, recipe, self._rng)
         self._tables.stagger()
         self._ppo = self._make_ppo(game)
+        scale, bonus = recipe.reward.scale, recipe.reward.win_bonus
+        self._value_weights = (scale, bonus) if game.options["reward"] == "score" else (0.0, scale + bonus)
         self.steps = 0
 
     def _make_ppo(self, game: Game) -> Any:
@@ -80,10 +87,13 @@ class Learner:
     def iterate(self, progress: float) -> dict[str, float]:
         """One rollout and one update, `progress` of the way through the run. Returns figures for the log."""
         ppo, model, rollout = self._recipe.ppo, self._ppo, self._rollout
-        rollout.collect(progress)
+        teacher = self._teacher if progress < self._recipe.imitation.until else None
+        rollout.collect(progress, teacher)
         self.steps += rollout.decisions
         figures = {"mean_score": float(rollout.scores.mean())} if len(rollout.scores) else {}
-        if len(rollout.usable) > 1:
+        if teacher and len(rollout.usable):
+            figures["imitation_loss"] = self._imitate()
+        elif len(rollout.usable) > 1:
             model.lr_schedule = lambda _: float(np.interp(progress, (0, 1), ppo.learning_rate))
             model.ent_coef = float(np.interp(progress, (0, 1), ppo.entropy))
             model.train()
@@ -92,8 +102,25 @@ class Learner:
                 raise InputError("training diverged: lower ppo.learning_rate or reward.scale")
         return figures
 
+    def _imitate(self) -> float:
+        """Learn the teacher's actions, and the values of the games as they were played. Returns the cross-entropy."""
+        ppo, policy, losses = self._recipe.ppo, self._policy, []
+        policy.optimizer.param_groups[0]["lr"] = ppo.learning_rate[0]
+        for sample in self._rollout.get(ppo.minibatch):
+            values, log_probs, _ = policy.evaluate_actions(sample.observations, sample.actions)  # type: ignore[arg-type]
+            policy.optimizer.zero_grad()
+            (ppo.value_weight * (values.flatten() - sample.returns).square().mean() - log_probs.mean()).backward()
+            clip_grad_norm_(policy.parameters(), ppo.max_gradient)
+            policy.optimizer.step()
+            losses.append(-log_probs.mean().item())
+        return float(np.mean(losses))
+
     def network(self) -> Network:
-        return self._policy.network()
+        return Network(self._policy.tensors(), self._value_weights)
+
+    def stored_network(self, prefix: str, tensors: Mapping[str, np.ndarray]) -> Network:
+        """An earlier network of this learner, from among the arrays that it was stored with."""
+        return Network(checked_tensors(prefix, within(prefix, tensors), self.sizes), self._value_weights)
 
     def save(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """Arrays and plain data. To carry on, start a learner from the network under `policy`, and `restore` it."""
@@ -108,7 +135,7 @@ class Learner:
     def restore(self, tensors: dict[str, np.ndarray], data: dict[str, Any]) -> None:
         for stored in data["league"][len(self.league.opponents) :]:
             name = stored["name"]
-            self.league.admit(name, checked_network(name, within(f"league/{name}", tensors), self.sizes))
+            self.league.admit(name, self.stored_network(f"league/{name}", tensors))
         for opponent, stored in zip(self.league.opponents, data["league"], strict=True):
             opponent.record = float(stored["record"])
         self._policy.optimizer.restore(within("optimiser", tensors))

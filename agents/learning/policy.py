@@ -84,10 +84,10 @@ class Policy(torch.nn.Module):
     def set_training_mode(self, mode: bool) -> None:
         self.train(mode)
 
-    def network(self) -> Network:
+    def tensors(self) -> dict[str, np.ndarray]:
         tensors: dict[str, np.ndarray] = {}
         for index, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             tensors |= {f"{index}.weight": weight.numpy(force=True), f"{index}.bias": bias.numpy(force=True)}
         first = np.zeros((len(self.biases[0]), self._observation_size))  # an ignored entry has no weight
         first[:, self.inputs] = tensors["0.weight"]
-        return Network(tensors | {"0.weight": first})
+        return tensors | {"0.weight": first}

@@ -46,6 +46,13 @@ class Reward(Section, frozen=True):
     shaping_until: Share = 0.6  # the share of the run by which shaping has faded to nothing
 
 
+class Imitation(Section, frozen=True):
+    """Before PPO, the network may learn a teacher's moves, in games that it takes over from the teacher bit by bit."""
+
+    teacher: str = "heuristic"
+    until: Share = 0.0  # the share of the run
+
+
 class League(Section, frozen=True):
     self_play: Share = 0.5  # the share of games with the current policy in every seat
     opponents: Names = ()
@@ -64,5 +71,11 @@ class Evaluation(Section, frozen=True):
 class Recipe(Section, frozen=True):
     ppo: Ppo = field(default_factory=Ppo)
     reward: Reward = field(default_factory=Reward)
+    imitation: Imitation = field(default_factory=Imitation)
     league: League = field(default_factory=League)
     evaluation: Evaluation = field(default_factory=Evaluation)
+
+    @property
+    def player_names(self) -> tuple[str, ...]:
+        teachers = (self.imitation.teacher,) if self.imitation.until else ()
+        return *teachers, *self.league.opponents, *self.evaluation.opponents

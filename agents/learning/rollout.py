@@ -14,8 +14,10 @@ from agents.learning.shaping import Shaping
 from agents.learning.tables import Tables
 from agents.network import draw_actions
 from tabletop.errors import InputError
+from tabletop.players import Player
 
 _MAX_BYTES = 64 << 30
+_BLOCK = 32  # rows. Torch prepares a product anew for each shape that it meets, so sizes are rounded to this.
 
 
 class Rollout:
@@ -28,14 +30,15 @@ class Rollout:
         room = recipe.ppo.rollout_steps * recipe.ppo.games
         if 4 * room * game.observation_size > _MAX_BYTES:
             raise InputError(f"ppo.games x ppo.rollout_steps is {room:,}, which needs over {_MAX_BYTES >> 30} GB")
-        self._observations = torch.empty((room, len(policy.inputs)), dtype=policy.dtype, device=policy.device)
+        self._observations = torch.zeros((room + _BLOCK, len(policy.inputs)), dtype=policy.dtype, device=policy.device)
         self._masks = np.empty((room, game.num_actions), np.int8)
         self._actions, self._log_probs = np.empty(room, np.int64), np.empty(room, np.float32)
         self.decisions = 0
         self.scores = np.zeros(0)  # the learner's, in the games that ended
 
     @torch.no_grad()
-    def collect(self, progress: float) -> None:
+    def collect(self, progress: float, teacher: Player | None = None) -> None:
+        """With a `teacher`, the actions that are kept are the teacher's, whoever's were played."""
         tables, step, ppo = self._tables, self._tables.step, self._recipe.ppo
         shape = ppo.rollout_steps, ppo.games
         seats, values, ended = np.full(shape, -1), np.zeros(shape, np.float32), np.zeros(shape, np.bool_)
@@ -48,9 +51,11 @@ class Rollout:
             seats[time, rows] = movers = step.to_move[rows]
             observations = step.observation[rows]
             actions[rows], values[time, rows] = self._decide(layers, observations, step.action_mask[rows])
+            if teacher and len(rows):
+                actions[rows] = self._consult(teacher, rows, actions[rows], progress / self._recipe.imitation.until)
             if strength:
                 now = strength * self._shaping.worth(observations)
-                rewards[time - 1, rows, movers] += np.nan_to_num(now - worth[rows, movers])
+                rewards[time - 1, rows, movers] += np.where(np.isnan(before := worth[rows, movers]), 0, now - before)
                 worth[rows, movers] = now
             scores.append(tables.play(actions))
             ended[time] = step.terminated | step.truncated
@@ -71,9 +76,16 @@ class Rollout:
         self.decisions = kept.stop
         self._observations[kept] = torch.from_numpy(observations.take(self._policy.inputs, axis=1, mode="clip"))
         self._masks[kept] = masks
-        outputs = self._policy.run(layers, self._observations[kept]).numpy(force=True)
+        padded = self._observations[kept.start : kept.stop + -len(masks) % _BLOCK]
+        outputs = self._policy.run(layers, padded).numpy(force=True)[: len(masks)]
         self._actions[kept], self._log_probs[kept] = draw_actions(outputs, masks, self._rng)
         return self._actions[kept], outputs[:, -1]
+
+    def _consult(self, teacher: Player, rows: np.ndarray, own: np.ndarray, independence: float) -> np.ndarray:
+        """Keep the teacher's actions for the latest decisions, and return those to play (DAgger: Ross et al., 2011)."""
+        taught = teacher.act(self._tables.batch.view(rows, self._rng))
+        self._actions[self.decisions - len(rows) : self.decisions] = taught
+        return np.where(self._rng.random(len(rows)) < independence, own, taught)
 
     def _rewards(self) -> np.ndarray:
         step, reward, sides = self._tables.step, self._recipe.reward, max(self._game.num_teams, 2)
@@ -87,9 +99,10 @@ class Rollout:
         return self._policy.run(layers, observations)[..., -1].numpy(force=True)
 
     def get(self, batch_size: int) -> Iterator[RolloutBufferSamples]:
-        """The usable decisions in random order, in minibatches of nearly equal size."""
-        order = self._rng.permutation(self.usable)
-        for part in np.array_split(order, max(round(len(order) / batch_size), 1)):
+        """The usable decisions in random order, in minibatches of one size. A few may come twice, to fill the last."""
+        count = max(round(len(self.usable) / batch_size), 1)
+        size = -(-len(self.usable) // (count * _BLOCK)) * _BLOCK
+        for part in np.resize(self._rng.permutation(self.usable), (count, size)):
             columns = self._masks, self._actions, self._values, self._log_probs, self._advantages
             index, masks, actions, values, log_probs, advantages = (
                 torch.from_numpy(array).to(self._policy.device) for array in (part, *(c.take(part, 0) for c in columns))

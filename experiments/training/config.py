@@ -43,7 +43,7 @@ def read_settings(path: PathLike, *, allowed_code: str | None = None) -> Setting
     settings = read_toml(path)
     check_version(path, settings, CONFIG_FORMAT)
     config = make_config(settings, str(path))
-    for name in (config.against, *config.league.opponents, *config.evaluation.opponents):
+    for name in (config.against, *config.player_names):
         if names_code(name) and name != allowed_code:
             raise InputError(f"{path}: a config cannot name code to run: give {brief(name)} with --against")
     return settings

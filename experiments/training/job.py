@@ -26,7 +26,7 @@ class Job:
         if config.against and game.num_teams == 1:
             raise InputError("a co-operative game has no rival to train against")
         recipe = _recipe(config)
-        players = {name: load(name, game) for name in (*recipe.league.opponents, *recipe.evaluation.opponents)}
+        players = {name: load(name, game) for name in recipe.player_names}
         start = load_network(config.init, game, any_table=True) if config.init else None
         return cls(
             game, config, {name: None if names_code(name) else p for name, p in players.items()}, start, tensorboard
@@ -40,8 +40,8 @@ class Job:
     def recipe(self) -> Recipe:
         return _recipe(self.config)
 
-    def named(self, names: tuple[str, ...]) -> dict[str, Player]:
-        return {name: self.players[name] or load(name, self.game) for name in names}
+    def make_players(self) -> dict[str, Player]:
+        return {name: player or load(name, self.game) for name, player in self.players.items()}
 
 
 def _recipe(config: Config) -> Recipe:

@@ -14,7 +14,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from agents.advantages import seat_advantages
-from agents.checkpoints import checked_network, read_tensors, save_checkpoint, write_tensors
+from agents.checkpoints import checked_tensors, read_tensors, save_checkpoint, write_tensors
 from agents.learning.learner import Learner, under, within
 from agents.learning.policy import find_device, find_inputs
 from agents.learning.shaping import Shaping
@@ -49,7 +49,8 @@ class Run:
 
     def __init__(self, job: Job, folder: Path) -> None:
         self._job, self._folder, self._recipe = job, folder, job.recipe
-        self._field = job.named(self._recipe.evaluation.opponents)
+        self._players = job.make_players()
+        self._field = {name: self._players[name] for name in self._recipe.evaluation.opponents}
         self._seconds = 0.0
         self._rows: list[files.Row] = []
         self._best: Network | None = None
@@ -118,14 +119,14 @@ class Run:
     def _compile(self) -> None:
         """Call each compiled function once, so that the clock does not count its compilation."""
         view = Batch(self._job.game, 1, seed=0).view(seed=0)
-        for player in (*self._field.values(), *(opponent.player for opponent in self._learner.league.opponents)):
+        for player in self._players.values():
             player.act(view)
         draw_actions(np.zeros(view.action_mask.shape, np.float32), view.action_mask, view.rng)
         seat_advantages([[0]], [[0]], [[[0]]], [[True]])
 
     def _new_learner(self, start: Network | None) -> Learner:
-        job, opponents = self._job, self._job.named(self._recipe.league.opponents)
-        return Learner(job.game, self._recipe, opponents, seed=job.seed, device=job.config.device, start=start)
+        job = self._job
+        return Learner(job.game, self._recipe, self._players, seed=job.seed, device=job.config.device, start=start)
 
     def _save(self) -> None:
         game, folder, steps = self._job.game, self._folder, self._learner.steps
@@ -146,14 +147,14 @@ class Run:
         if (stored.get("env_id"), stored.get("fingerprint")) != (game.env_id, game.fingerprint):
             raise InputError(f"{path}: the game, its components or its deck have changed since this run began")
         sizes = [game.observation_size, *self._recipe.ppo.hidden, game.num_actions + 1]
-        self._learner = self._new_learner(checked_network(path, within("policy", tensors), sizes))
+        self._learner = self._new_learner(Network(checked_tensors(path, within("policy", tensors), sizes)))
         try:
             self._learner.restore(tensors, stored["learner"])
             self._seconds, self._best_row = float(stored["seconds"]), dict(stored["best"])
             self._rows = [dict(row) for row in stored["rows"]]
+            self._best = self._learner.stored_network("best", tensors) if self._best_row else None
         except (KeyError, IndexError, TypeError, ValueError, RuntimeError) as error:
             raise InputError(f"{path}: damaged, or not of this config: {error}") from error
-        self._best = checked_network(path, within("best", tensors), sizes) if self._best_row else None
 
 
 @contextlib.contextmanager
