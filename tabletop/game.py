@@ -13,6 +13,7 @@ from tabletop.compiled.jit import specialise
 from tabletop.compiled.records import MAX_PLAYERS, NOBODY, Record, blank
 from tabletop.documents import Document
 from tabletop.errors import InputError, brief, one_of, suggestion, whole_number
+from tabletop.scene import Scene
 from tabletop.seeds import seed_bits
 from tabletop.state import STATE_FORMAT, State
 
@@ -120,6 +121,10 @@ class Game(abc.ABC):
         if state.to_move != NOBODY and not state.legal.any():
             document.refuse("leaves the seat to move with no legal action")
         return State(self, state_bytes)
+
+    def _scene(self, state: State) -> Scene:
+        """How people follow a game. Without a subclass of `Scene`, they see its text and its action names."""
+        return Scene(state)
 
     def _action(self, action: Any) -> int:
         """The number of an action, given as a number of any integer type or by name."""
