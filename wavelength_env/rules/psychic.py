@@ -17,6 +17,13 @@ def choose_side(state: State, board: Board, side: int) -> None:
 
 
 @rule
+def empty_hand(state: State) -> None:
+    state.hand_count = 0
+    for place in range(words.MAX_HAND):
+        state.hand[place].clue = state.hand[place].reading = 0
+
+
+@rule
 def place_in_hand(state: State, clue: int, count: int) -> int:
     found = words.NONE
     for place in range(count):

@@ -9,7 +9,7 @@ from tabletop.compiled.jit import rule
 from tabletop.compiled.records import NOBODY
 from wavelength_env.rules import words
 from wavelength_env.rules.cards import cards_drawn, shuffle, spectrum_on, take_unused_card, use
-from wavelength_env.rules.psychic import choose_side, deal_hand, give_clue, place_in_hand, sort_hand
+from wavelength_env.rules.psychic import choose_side, deal_hand, empty_hand, give_clue, place_in_hand, sort_hand
 from wavelength_env.rules.readings import PSYCHIC_NOISE, likelihood, read
 from wavelength_env.rules.records import Board, State
 
@@ -20,6 +20,7 @@ _CANDIDATES = 32  # clues weighed against a reading
 def resample(state: State, board: Board, seat: int) -> None:
     reading = state.seats[seat].reading
     if seat != state.psychic:
+        empty_hand(state)  # a smaller hand would leave some of the true one behind
         state.card = below(state.stream, board.num_cards)
         if state.stage == words.GIVING_CLUE:
             choose_side(state, board, below(state.stream, 2))

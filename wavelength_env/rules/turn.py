@@ -6,7 +6,7 @@ from tabletop.compiled.jit import rule
 from tabletop.compiled.records import NOBODY
 from wavelength_env.rules import actions, words
 from wavelength_env.rules.cards import draw_card
-from wavelength_env.rules.psychic import choose_side, give_clue
+from wavelength_env.rules.psychic import choose_side, empty_hand, give_clue
 from wavelength_env.rules.records import Board, State
 from wavelength_env.rules.scoring import next_team, score_turn
 from wavelength_env.rules.seats import appoint_psychic, is_coop, is_rival, next_in_order
@@ -26,10 +26,9 @@ def start_turn(state: State, board: Board, team: int) -> None:
     state.turn += 1
     appoint_psychic(state, board, team)
     state.stage, state.to_move = words.CHOOSING_SIDE, state.psychic
-    state.dial, state.talk_round, state.hand_count = words.DIAL_START, 0, 0
+    state.dial, state.talk_round = words.DIAL_START, 0
     state.spectrum = state.target = state.given = words.NONE
-    for place in range(words.MAX_HAND):
-        state.hand[place].clue = state.hand[place].reading = 0
+    empty_hand(state)
     for index in range(words.MAX_SEATS):
         seat = state.seats[index]
         seat.reading = seat.dial = seat.heckle = seat.vote = words.NONE
