@@ -44,18 +44,18 @@ def _island(index: int, island: dict[str, Any], board: Record) -> str:
     spaces = []
     for warehouses, builder in zip(board.tiles[island["id"]].warehouses, island["factories"], strict=False):
         goods = "+".join(good for good, count in zip(words.GOODS, warehouses, strict=True) for _ in range(count))
-        spaces.append(goods if builder is None else f"seat {builder}'s factory")
+        spaces.append((goods or "no warehouse") if builder is None else f"seat {builder}'s factory")
     return f"Island {index} (tile {island['id']}): ships {_counts(island['ships'])}; spaces {', '.join(spaces)}"
 
 
 def _player(title: str, player: dict[str, Any]) -> list[str]:
     island = "no island" if player["island"] is None else f"island {player['island']}"
+    factories = "1 factory" if player["factories_built"] == 1 else f"{player['factories_built']} factories"
     active, inactive = [], []
     for slot, (name, disc) in enumerate(player["wheel"].items()):
         (active if slot in words.ACTIVE_SLOTS else inactive).append(f"{name} {disc or '-'}")
     return [
-        f"{title}: {player['score']} points, {player['knowledge']} knowledge, "
-        f"{player['factories_built']} factories, on {island}",
+        f"{title}: {player['score']} points, {player['knowledge']} knowledge, {factories}, on {island}",
         f"  levels: {_counts(player['levels'])}",
         f"  resources: {_counts(player['resources'])}; ships: {_counts(player['ships'])}",
         f"  goods: {_counts(player['goods'])}; empty warehouses: {_counts(player['empty_warehouses'])}",
