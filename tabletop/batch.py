@@ -1,5 +1,6 @@
 """Many games, stepped in one compiled call."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tabletop.arrays import MAX_LENGTH, whole_numbers, within
 from tabletop.compiled.chance import STREAM
 from tabletop.errors import InputError, brief, whole_number
 from tabletop.game import Game
@@ -15,7 +17,8 @@ from tabletop.state import State
 from tabletop.threads import MAX_THREADS, spread
 from tabletop.view import View
 
-MAX_GAMES = 10_000_000
+MAX_GAMES = MAX_LENGTH
+_batches = itertools.count()
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +53,8 @@ class Batch:
         self._streams = np.zeros((count, STREAM.itemsize), np.uint8)  # for random actions, apart from the games' own
         self._seeds = np.zeros(count, np.uint64)
         self._game_ids = self._every_game - count
+        # Ids differ between batches, so that a player with memory never takes a new game for one that it has seen.
+        self._first_id = (next(_batches) % (1 << 20) + 1) << 40
         self._actions = np.zeros(count, np.int64)
         self._step = Step(
             observation=np.zeros((count, game.observation_size), np.float32),
@@ -74,9 +79,7 @@ class Batch:
 
     def reset(self, seed: int | None = None, *, seeds: Sequence[int] | np.ndarray | None = None) -> Step:
         """Start every game again, from the batch's seed or a new one. With `seeds`, row i is `game.new(seeds[i])`."""
-        if seeds is not None and (not isinstance(seeds, Sequence | np.ndarray) or len(seeds) != self.num_games):
-            raise InputError(f"seeds must be {self.num_games} seeds, one for each game, not {brief(seeds)}")
-        deals = None if seeds is None else [seed_bits(one) for one in seeds]
+        deals = None if seeds is None else self._deals(seeds)
         if seed is not None:
             self._seed = seed_bits(seed)
         self.game._kernels.seed_slots(self._seed, self._seeds, self._streams)
@@ -90,7 +93,7 @@ class Batch:
     def step(self, actions: ArrayLike, games: ArrayLike | None = None) -> Step:
         """Play one action in every game, or in each of `games`. If any is illegal, no game changes."""
         rows = self._rows(games, distinct=True)
-        given = _whole_numbers("actions", actions, len(rows))
+        given = whole_numbers("actions", actions, len(rows))
         self._actions[slice(None) if games is None else rows] = given
         kernels, illegal = self.game._kernels, self._step.illegal
         mistakes = sum(spread(self._threads, kernels.find_illegal, rows, self._states, self._actions, illegal))
@@ -105,6 +108,10 @@ class Batch:
 
     def random_actions(self, out: np.ndarray | None = None) -> np.ndarray:
         """One uniformly random legal action for each game, in a fresh array or in `out`."""
+        if out is not None and not (
+            isinstance(out, np.ndarray) and out.shape == (self.num_games,) and out.dtype == np.int64
+        ):
+            raise InputError(f"out must be an int64 array of the shape ({self.num_games},), not {brief(out)}")
         kernel = self.game._kernels.random_actions
         spread(self._threads, kernel, self._every_game, self._states, self._streams, self._actions)
         if out is None:
@@ -123,11 +130,11 @@ class Batch:
     def state(self, game: int) -> State:
         """A copy of one game in progress."""
         row = whole_number("game", game, 0, self.num_games - 1)
-        return State(self.game, self._states[row].copy(), int(self._game_ids[row]))
+        return State(self.game, self._states[row].copy(), self._first_id + int(self._game_ids[row]))
 
     def final_state(self, game: int) -> State:
         """The end of the game that last finished in a row."""
-        (row,) = self._ended(self._rows([game]))
+        (row,) = self._ended(self._rows([whole_number("game", game, 0, self.num_games - 1)]))
         return State(self.game, self._finished[row].copy())
 
     def view(self, games: ArrayLike | None = None, seed: int | np.random.Generator | None = None) -> View:
@@ -140,7 +147,7 @@ class Batch:
             observation=self._step.observation[rows],
             action_mask=self._step.action_mask[rows],
             seat=states.view(self.game.rules.STATE)["to_move"][:, 0].astype(np.int64),
-            game_id=self._game_ids[rows],
+            game_id=self._first_id + self._game_ids[rows],
             rng=seed if isinstance(seed, np.random.Generator) else np.random.default_rng(seed_bits(seed)),
         )
 
@@ -161,6 +168,12 @@ class Batch:
         self._step.action_mask[:] = states["legal"][:, : self.game.num_actions]
         self._step.observation[:] = self.observe(self._step.to_move)
         return self._step
+
+    def _deals(self, seeds: Any) -> list[np.uint64]:
+        is_list = seeds.ndim == 1 if isinstance(seeds, np.ndarray) else isinstance(seeds, list | tuple | range)
+        if not is_list or len(seeds[: self.num_games + 1]) != self.num_games:
+            raise InputError(f"seeds must be {self.num_games} seeds, one for each game, not {brief(seeds)}")
+        return [seed_bits(one) for one in seeds]
 
     def _run(self, rows: np.ndarray, *, restart: bool) -> None:
         step = self._step
@@ -196,7 +209,7 @@ class Batch:
             return self._every_game
         if isinstance(games, np.ndarray) and games.dtype == np.bool_ and games.shape == (self.num_games,):
             return np.flatnonzero(games)
-        rows = _within("games", _whole_numbers("games", games), self.num_games)
+        rows = within("games", whole_numbers("games", games), self.num_games)
         if distinct and len(rows) and np.bincount(rows).max() > 1:
             raise InputError(f"games names game {np.bincount(rows).argmax()} twice")
         return rows
@@ -208,26 +221,9 @@ class Batch:
         return rows
 
     def _observe(self, states: np.ndarray, seats: Any, rows: np.ndarray) -> np.ndarray:
-        seats = np.full(len(rows), seats) if np.isscalar(seats) else seats
-        seats = _within("seats", _whole_numbers("seats", seats, len(rows)), self.game.num_players)
+        if np.isscalar(seats):
+            seats = np.full(len(rows), whole_number("seat", seats, 0, self.game.num_players - 1))
+        seats = within("seats", whole_numbers("seats", seats, len(rows)), self.game.num_players)
         observations = np.empty((len(rows), self.game.observation_size), np.float32)
         self.game._kernels.observe_many(states, self.game._board, rows, seats, observations)
         return observations
-
-
-def _whole_numbers(name: str, values: Any, count: int | None = None) -> np.ndarray:
-    try:
-        array = np.asarray(values)
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"{name} must be a list of whole numbers, not {brief(values)}") from error
-    if array.ndim != 1 or count not in (None, len(array)):
-        raise InputError(f"{name} must have the shape ({'n' if count is None else count},), not {array.shape}")
-    if array.dtype.kind not in "iu" and len(array):
-        raise InputError(f"{name} must be whole numbers, not {array.dtype.name}")
-    return array
-
-
-def _within(name: str, values: np.ndarray, limit: int) -> np.ndarray:
-    if len(values) and not 0 <= values.min() <= values.max() < limit:
-        raise InputError(f"{name} must be from 0 to {limit - 1}, not {values[(values < 0) | (values >= limit)][0]}")
-    return values.astype(np.int64)

@@ -15,7 +15,7 @@ from tabletop.state import State
 
 
 class GymEnv(gymnasium.Env):
-    """Each game has a new seat, drawn at random. A game that would give it no decision is skipped."""
+    """Each game has a new seat, drawn at random. A seat that would have no decision is drawn again."""
 
     metadata = rendering.metadata()
 
@@ -27,6 +27,7 @@ class GymEnv(gymnasium.Env):
         self._opponent = as_player("opponent", opponent, game)
         self._state: State | None = None
         self._seat, self._paid = 0, 0.0
+        self._unseeded_rng: np.random.Generator | None = None
 
     @property
     def game_state(self) -> State:
@@ -39,13 +40,17 @@ class GymEnv(gymnasium.Env):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         super().reset(seed=None if seed is None else int(seed_bits(seed)))
+        if (
+            self._np_random is self._unseeded_rng
+        ):  # fresh for each game until seeded, so that copies play different ones
+            self.np_random = self._unseeded_rng = np.random.default_rng()
+        deal = int(self.np_random.integers(1 << 63)) if seed is None else seed
         while True:
-            self._state = self.game.new(int(self.np_random.integers(1 << 63)) if seed is None else seed)
+            self._state = self.game.new(deal)
             self._seat, self._paid = int(self.np_random.integers(self.game.num_players)), 0.0
             self._let_others_move()
             if not self._state.is_over:
                 return self._state.observe(self._seat), self._info(was_illegal=False)
-            seed = None
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         state = self.game_state

@@ -107,7 +107,6 @@ class VecEnv(vec_env.VecEnv):
         raise AttributeError(f"the games have no method {brief(method_name)}")
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
