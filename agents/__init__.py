@@ -2,5 +2,6 @@
 
 from agents.advantages import seat_advantages
 from agents.names import load
+from agents.sb3 import from_sb3
 
-__all__ = ["load", "seat_advantages"]
+__all__ = ["from_sb3", "load", "seat_advantages"]
