@@ -6,7 +6,7 @@ from typing import Any
 __all__ = ["bench", "play", "replay", "report", "serve", "tournament", "train"]
 
 _HOMES = {
-    "bench": "benchmarks.suite",
+    "bench": "experiments.benchmark",
     "play": "experiments.playing",
     "replay": "experiments.replaying",
     "report": "experiments.reports",

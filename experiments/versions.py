@@ -7,9 +7,9 @@ from importlib import metadata
 _DISTRIBUTIONS = ("noria-wavelength", "numpy", "numba", "scipy", "torch", "stable-baselines3")
 
 
-def versions() -> dict[str, str]:
+def versions(*more: str) -> dict[str, str]:
     found = {"python": platform.python_version(), "platform": platform.platform()}
-    for name in _DISTRIBUTIONS:
+    for name in (*_DISTRIBUTIONS, *more):
         with contextlib.suppress(metadata.PackageNotFoundError):
             found[name] = metadata.version(name)
     return found

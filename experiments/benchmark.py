@@ -1,0 +1,102 @@
+"""Which cases a benchmark times, the default training recipes among them."""
+
+import functools
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from agents.names import load
+from benchmarks import engine, results
+from benchmarks import peers as others
+from benchmarks.scaling import costs, scaling_cases
+from benchmarks.timing import Case, Work, measure
+from experiments.games import PACKAGES, find_game
+from experiments.training import config as configs
+from experiments.versions import versions
+from tabletop.adapters.aec import AecEnv
+from tabletop.documents import Document
+from tabletop.errors import require, whole_number
+from tabletop.files import PathLike, write_atomically, write_json
+from tabletop.game import Game
+
+
+def bench(
+    game: str | Game | None = None,
+    *,
+    options: Mapping[str, Any] | None = None,
+    peers: bool = False,
+    scaling: bool = False,
+    training: bool = True,
+    rounds: int = 5,
+    seconds: float = 0.25,
+    compare: PathLike | None = None,
+    out: PathLike | None = None,
+) -> dict[str, Any]:
+    """Measure steps per second on one game, or on both. Returns what `--json` prints."""
+    rounds = whole_number("rounds", rounds, 1, 10_000)
+    seconds = Document(seconds, "seconds").number(0, 3600)
+    games = [find_game(one, options) for one in (PACKAGES if game is None else [game])]
+    old = None if compare is None else results.read_speeds(compare)
+    if out is not None:
+        chart, folder = require("benchmarks.chart", "report"), Path(out).expanduser()
+        folder.mkdir(parents=True, exist_ok=True)
+    can_train = training and find_spec("stable_baselines3") is not None
+    rivals, missing = others.peer_cases(games if can_train else []) if peers else ([], [])
+    cases = [case for one in games for case in _cases(one, can_train, {rival.name for rival in rivals})]
+    cases += [case for one in games if scaling for case in scaling_cases(one)] + rivals
+    notes = ["The peers play other games than ours, so a ratio compares engines only roughly."] * bool(rivals)
+    notes += [f"Not measured: {', '.join(missing)}. Install the extra 'peers'."] * bool(missing)
+    notes += ["Not measured: training. Install the extra 'train'."] * (training and not can_train)
+    found = {
+        "format_version": results.BENCH_FORMAT,
+        "hardware": results.hardware(),
+        "versions": versions(*others.DISTRIBUTIONS),
+        "options": {one.name: one.options for one in games},
+        "rounds": rounds,
+        "peers": [rival.name for rival in rivals],
+        **results.summarise(cases, measure(cases, rounds, seconds)),
+        "costs": {name: cost for one in games if scaling for name, cost in costs(one).items()},
+        "notes": notes,
+    }
+    if old is not None:
+        found["changes"] = results.compare(found, old)
+    if out is not None:
+        write_json(folder / "bench.json", found)
+        write_atomically(folder / "bench.png", chart.to_png(found))
+    return found
+
+
+def _cases(game: Game, training: bool, rivals: set[str]) -> list[Case]:
+    name, maskable = game.name, others.maskable_name(game)
+    batches = others.PGX_CONNECT_FOUR, others.PGX_BACKGAMMON, others.OPEN_SPIEL
+    cases = [
+        Case(f"{name} batch", functools.partial(engine.batch_work, game), batches),
+        Case(f"{name} rollouts", functools.partial(engine.rollout_work, game)),
+        Case(f"{name} AEC", lambda: engine.aec_work(AecEnv(game)), (others.PETTINGZOO,)),
+        Case(f"{name} State", functools.partial(engine.state_work, game), (others.OPEN_SPIEL,)),
+    ]
+    if training:
+        cases.append(Case(f"{name} training", lambda: _training_work(game, {}), (maskable,)))
+    if maskable in rivals:
+        equal = {"hidden": others.MASKABLE_HIDDEN, "epochs": others.MASKABLE_EPOCHS, "ignore": ()}
+        cases.append(Case(f"{name} training, 2x256, 2 epochs", lambda: _training_work(game, equal), (maskable,)))
+    return cases
+
+
+def _training_work(game: Game, ppo: Mapping[str, Any]) -> Work:
+    """Rollouts and updates of the default recipe, halfway through its schedules and with a full league."""
+    from agents.learning.learner import Learner
+
+    config = configs.make_config(configs.overlay(configs.default_settings(game.name), {"ppo": ppo}), "bench")
+    game = find_game(game, config.options)
+    learner = Learner(game, config, {name: load(name, game) for name in config.player_names}, seed=0)
+    for number in range(config.league.past_selves):
+        learner.league.admit(str(number), learner.network())
+
+    def work() -> int:
+        before = learner.steps
+        learner.iterate(0.5)
+        return learner.steps - before
+
+    return work
