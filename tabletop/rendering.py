@@ -1,11 +1,21 @@
-"""The render modes of the environments."""
+"""The render modes of the environments, and pixels from SVG."""
 
-from typing import Any
+import io
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from tabletop.errors import one_of
+import numpy as np
+
+from tabletop.errors import one_of, require
 from tabletop.state import State
 
-_MODES = ("ansi", "human")
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+FONTS = Path(__file__).with_name("fonts")
+_MODES = ("ansi", "human", "rgb_array")
+_NOT_IN_OUR_FONT = re.compile("[^\x20-\x7e\xa0-\u017f\u2013\u2014\u2018-\u201e\u2026\u20ac]")
 
 
 def metadata() -> dict[str, Any]:
@@ -17,6 +27,16 @@ def checked_mode(mode: str | None) -> str | None:
 
 
 def render(state: State, mode: str | None) -> Any:
+    if mode == "rgb_array":
+        return np.array(pixels(state.to_svg()))
     if mode == "human":
         print(state)
     return str(state) if mode == "ansi" else None
+
+
+def pixels(svg: str, width: int | None = None) -> "Image":
+    """The machine's own fonts are searched only for letters that the shipped one lacks."""
+    png = require("resvg_py", "render").svg_to_bytes(
+        svg_string=svg, width=width, font_dirs=[str(FONTS)], skip_system_fonts=not _NOT_IN_OUR_FONT.search(svg)
+    )
+    return require("PIL.Image", "render").open(io.BytesIO(bytes(png))).convert("RGB")

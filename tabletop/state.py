@@ -143,6 +143,13 @@ class State:
         """The position as text: all of it, or what one seat may know."""
         return self.game.describe(self._record, None if seat is None else self._checked(seat))
 
+    def to_svg(self, seat: int | None = None) -> str:
+        """The position as a picture: all of it, or what one seat may know."""
+        return self.game._scene(self).picture(None if seat is None else self._checked(seat))
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
     def _checked(self, seat: object) -> int:
         return whole_number("seat", seat, 0, self.game.num_players - 1)
 
