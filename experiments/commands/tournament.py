@@ -1,0 +1,31 @@
+import argparse
+import contextlib
+import sys
+
+from experiments.commands import PLAYER_HELP, add_game, add_workers, game_options
+from experiments.tournaments.organiser import GAMES, tournament
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_game(parser)
+    parser.add_argument("field", nargs="+", metavar="PLAYER", help=PLAYER_HELP)
+    parser.add_argument(
+        "--games", type=int, default=GAMES, metavar="G", help=f"in all, rounded up to whole deals (default: {GAMES})"
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="K", help="fixes every game (default: 0)")
+    parser.add_argument("--snapshots", action="store_true", help="enter every snapshot of each run folder")
+    parser.add_argument(
+        "--cross-play", type=int, metavar="G", help="further games for each pair of psychic and guessers; 0 for none"
+    )
+    parser.add_argument("--out", metavar="DIR", help="keep the games and tables here; the same DIR resumes")
+    parser.add_argument("--records", action="store_true", help="also keep a record of each game, for tabletop replay")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
+    add_workers(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    names = "games", "seed", "snapshots", "cross_play", "out", "records", "workers", "ray"
+    settings = {name: getattr(arguments, name) for name in names}
+    with contextlib.redirect_stdout(sys.stderr):  # a user's player may print
+        standings = tournament(arguments.game, arguments.field, options=game_options(arguments), **settings)
+    print(standings.to_json() if arguments.json else standings)

@@ -1,0 +1,86 @@
+"""Finished games, as arrays and as lines of CSV."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from experiments.sheets import as_text, csv_lines
+from experiments.tournaments.plan import TOURNAMENT_FORMAT, Plan
+from tabletop.errors import InputError, brief
+from tabletop.files import MEGABYTE, check_version, read_text
+
+
+class Results(NamedTuple):
+    """By game; the last three are then by team."""
+
+    numbers: np.ndarray
+    deals: np.ndarray
+    seeds: np.ndarray
+    truncated: np.ndarray
+    line_ups: np.ndarray
+    scores: np.ndarray
+    win_shares: np.ndarray
+    counts: np.ndarray  # of the game's habits
+
+    def only(self, rows: np.ndarray | slice) -> "Results":
+        return Results(*(column[rows] for column in self))
+
+
+def joined(parts: Sequence[Results]) -> Results:
+    return Results(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def columns(plan: Plan, is_cross_play: bool) -> list[str]:
+    teams = range(plan.num_teams)
+    places = plan.roles if is_cross_play and plan.roles else [f"player_{team}" for team in teams]
+    figures = [f"{name}_{team}" for name in ("score", "win_share", *plan.counts) for team in teams]
+    return ["game", "deal", "seed", "truncated", *places, *figures, "format_version"]
+
+
+def to_lines(results: Results, plan: Plan) -> str:
+    labels = np.array([as_text(label) for label in plan.labels], object)
+    counts = results.counts.transpose(0, 2, 1).reshape(len(results.numbers), plan.num_teams * len(plan.counts))
+    parts = np.column_stack(results[:4]), labels[results.line_ups], results.scores, results.win_shares, counts
+    return csv_lines([*row, TOURNAMENT_FORMAT] for row in np.hstack(parts, dtype=object).tolist())
+
+
+def read_results(path: Path, plan: Plan, is_cross_play: bool) -> Results:
+    """The games in a file, in the order of their numbers. A missing file has none."""
+    names, teams = columns(plan, is_cross_play), plan.num_teams
+    scores = names.index("score_0")
+    rows = _read_rows(path, names, slice(4, scores), plan.labels) if path.exists() else []
+    table = np.array(rows).reshape(-1, len(names))
+    table = table[np.argsort(table[:, 0])]
+    if not (np.abs(table) < 2**53).all() or (np.diff(table[:, 0]) == 0).any():
+        raise InputError(f"{path}: damaged: a game is there twice, or a number is out of range")
+    for version in np.unique(table[:, -1]):
+        check_version(path, {"format_version": int(version)}, TOURNAMENT_FORMAT)
+    whole = table.astype(np.int64)
+    counts = whole[:, scores + 2 * teams : -1].reshape(len(table), len(plan.counts), teams).transpose(0, 2, 1)
+    shares = table[:, scores + teams : scores + 2 * teams]
+    number, deal, seed, truncated = whole[:, :4].T
+    return Results(
+        number, deal, seed, truncated != 0, whole[:, 4:scores], whole[:, scores : scores + teams], shares, counts
+    )
+
+
+def _read_rows(path: Path, names: list[str], places: slice, labels: list[str]) -> list[np.ndarray]:
+    indices = {as_text(label): str(index) for index, label in enumerate(labels)}
+    reader, rows = csv.reader(io.StringIO(read_text(path, 4096 * MEGABYTE))), []
+    try:
+        if next(reader, None) != names:
+            raise ValueError("these are not the columns of this tournament")
+        for cells in filter(None, reader):
+            if len(cells) != len(names):
+                raise ValueError(f"it has {len(cells)} cells, not {len(names)}")
+            cells[places] = [indices[cell] for cell in cells[places]]
+            rows.append(np.array(cells, float))
+    except KeyError as error:
+        raise InputError(f"{path}: line {reader.line_num}: there is no player {brief(error.args[0])}") from error
+    except (ValueError, csv.Error) as error:
+        raise InputError(f"{path}: line {reader.line_num} is damaged: {error}") from error
+    return rows

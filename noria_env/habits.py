@@ -1,0 +1,34 @@
+"""How a player plays Noria: its paths, its discs and its politics. `tabletop.habits` gives the contract."""
+
+import numpy as np
+
+from noria_env import rules
+from noria_env.rules import words
+from noria_env.rules.actions import DISMISS, SEAT
+from tabletop.compiled.records import NOBODY
+from tabletop.habits import Chart
+
+RULES = rules
+CHARTS = (
+    Chart("Paths", "level at the end", {path: f"level_{path}" for path in words.PATHS}),
+    Chart("Discs", "on the wheel at the end", {kind: f"discs_{kind}" for kind in (*words.KINDS, "upgraded")}),
+    Chart("Politicians seated", "a game", {chamber: f"seated_{chamber}" for chamber in words.CHAMBERS}),
+    Chart("Politicians dismissed", "a game", {chamber: f"dismissed_{chamber}" for chamber in words.CHAMBERS}),
+)
+COUNTS = tuple(name for chart in CHARTS for name in chart.bars.values())
+_DISCS, _UPGRADED, _SEATED, _DISMISSED = map(
+    COUNTS.index, ("discs_obsidian", "discs_upgraded", "seated_refinement", "dismissed_refinement")
+)
+
+
+def count(counts: np.ndarray, states: np.ndarray, rows: np.ndarray, seats: np.ndarray, actions: np.ndarray) -> None:
+    for verb, column in ((SEAT, _SEATED), (DISMISS, _DISMISSED)):
+        did = np.flatnonzero((verb <= actions) & (actions < verb + words.NUM_CHAMBERS))
+        counts[rows[did], seats[did], column + actions[did] - verb] += 1
+    over = rows[states["to_move"][rows] == NOBODY]
+    if len(over):
+        players = states["players"][over, : counts.shape[1]]
+        kinds = players["wheel"] % words.UPGRADED
+        counts[over, :, :_DISCS] = players["levels"]
+        counts[over, :, _DISCS:_UPGRADED] = (kinds[..., None] == np.arange(words.NUM_KINDS)).sum(axis=2)
+        counts[over, :, _UPGRADED] = (players["wheel"] >= words.UPGRADED).sum(axis=2)
