@@ -11,6 +11,7 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -35,11 +36,12 @@ class Pool(abc.ABC):
         self._start(task)
         self.pending += 1
 
-    def results(self, patience: float | None = None) -> Iterator[Any]:
-        """In the order of finishing, until none is pending or none has come for `patience` seconds."""
+    def results(self, within: float | None = None) -> Iterator[Any]:
+        """In the order of finishing, until none is pending or `within` seconds have passed."""
+        started = time.monotonic()
         while self.pending:
             try:
-                result = self._next(patience)
+                result = self._next(within and max(started + within - time.monotonic(), 0))
             except queue.Empty:
                 return
             self.pending -= 1

@@ -5,6 +5,7 @@ import importlib.util
 import logging
 import os
 import queue
+import signal
 import socket
 import sys
 from collections.abc import Mapping, Sequence
@@ -63,10 +64,13 @@ class RayPool(Pool):
 def _connect(ray: Any, address: str) -> None:
     if address != "auto":
         _knock(address)
+    on_termination = signal.getsignal(signal.SIGTERM)
     try:
         ray.init(address=address, logging_level=logging.ERROR)
     except Exception as error:
         raise InputError(f"cannot join the Ray cluster at {brief(address)}: {_first_line(error)}") from error
+    if signal.getsignal(signal.SIGTERM) != on_termination:  # Ray has put in a handler of its own, which saves nothing
+        signal.signal(signal.SIGTERM, on_termination)
 
 
 def _knock(address: str) -> None:

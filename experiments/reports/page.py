@@ -1,0 +1,90 @@
+"""The report's one page. It holds its pictures and its style, and runs no script."""
+
+import base64
+import re
+from collections.abc import Sequence
+from html import escape
+from typing import NamedTuple
+
+from experiments.sheets import Sheet
+
+REPORT_FORMAT = 1
+MARK = '<meta name="generator" content="tabletop report">'
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 62rem; margin: 2rem auto;
+  padding: 0 1rem; overflow-wrap: anywhere; }
+h2 { margin-top: 3rem; border-bottom: 2px solid #1c2430; }
+h3 { margin: 2rem 0 .3rem; }
+img { display: block; max-width: 100%; }
+p { margin: .3rem 0; }
+a { color: #0b5c99; }
+.note { color: #4a5565; font-size: .9rem; }
+.wide { overflow-x: auto; }
+table { border-collapse: collapse; margin: 1rem 0; font-size: .9rem; font-variant-numeric: tabular-nums; }
+th, td { padding: .25rem .6rem; text-align: right; white-space: nowrap; border-bottom: 1px solid #dde2e8; }
+tr > :nth-child(2) { text-align: left; white-space: normal; min-width: 8rem; }
+"""
+
+
+class Exhibit(NamedTuple):
+    """A figure, and the numbers behind it. Its files are `name`.png and `name`.csv."""
+
+    name: str
+    title: str
+    caption: str
+    picture: bytes
+    sheet: Sheet
+
+
+class Section(NamedTuple):
+    title: str
+    summary: str
+    table: list[list[str]]  # the first row is the heading
+    exhibits: list[Exhibit]
+    notes: list[str]
+
+
+def render(sections: Sequence[Section]) -> str:
+    links = (f'<li><a href="#s{index}">{escape(one.title)}</a></li>' for index, one in enumerate(sections))
+    return "\n".join(
+        [
+            '<!doctype html><html lang="en"><head><meta charset="utf-8">',
+            MARK,
+            f'<meta name="format_version" content="{REPORT_FORMAT}">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            f"<title>Report</title><style>{_STYLE}</style></head><body><h1>Report</h1>",
+            f"<ul>{''.join(links)}</ul>" if len(sections) > 1 else "",
+            *(_section(index, one) for index, one in enumerate(sections)),
+            "</body></html>\n",
+        ]
+    )
+
+
+def exhibit_names(page: str) -> list[str]:
+    return re.findall('<h3 id="([a-z0-9-]+)">', page)
+
+
+def _section(index: int, section: Section) -> str:
+    heading, *rows = section.table
+    table = _row("th", heading) + "".join(_row("td", row) for row in rows)
+    return "\n".join(
+        [
+            f'<h2 id="s{index}">{escape(section.title)}</h2><p>{escape(section.summary)}</p>',
+            f'<div class="wide"><table>{table}</table></div>' if rows else "",
+            *(f'<p class="note">{escape(note)}</p>' for note in section.notes),
+            *map(_exhibit, section.exhibits),
+        ]
+    )
+
+
+def _row(tag: str, cells: list[str]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+
+def _exhibit(exhibit: Exhibit) -> str:
+    title, name, data = escape(exhibit.title), escape(exhibit.name), base64.b64encode(exhibit.picture).decode()
+    width = int.from_bytes(exhibit.picture[16:20]) * 2 // 3  # from the PNG's header; shown smaller, to stay sharp
+    return (
+        f'<h3 id="{name}">{title}</h3><p class="note">{escape(exhibit.caption)} Files: {name}.png, {name}.csv.</p>'
+        f'<img alt="{title}" width="{width}" src="data:image/png;base64,{data}">'
+    )
