@@ -12,6 +12,8 @@ from tabletop.documents import Document
 from tabletop.errors import whole_number
 from tabletop.files import PathLike, read_toml
 from tabletop.game import Game
+from tabletop.scene import Scene
+from tabletop.state import State
 
 
 class Noria(Game):
@@ -43,3 +45,8 @@ class Noria(Game):
 
     def describe(self, state: Record, seat: int | None) -> str:
         return text.describe(self.write_state(state), int(state.to_move), self.board, seat)
+
+    def _scene(self, state: State) -> Scene:
+        from noria_env.scene import NoriaScene  # training never draws
+
+        return NoriaScene(state)

@@ -101,7 +101,7 @@ def _read_game(document: Document, source: str, make_game: MakeGame) -> Game:
     settings = dict(options._table())
     try:
         game = make_game(named[1], settings)
-    except InputError as error:
+    except (InputError, TypeError) as error:  # an option can clash with the name of a parameter, such as `self`
         raise InputError(f"{source}: {error}") from None
     if game.env_id != env_id.value:
         env_id.refuse(f"is {brief(env_id.value)}, and this release plays {game.env_id}")

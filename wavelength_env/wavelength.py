@@ -10,6 +10,8 @@ from tabletop.documents import Document
 from tabletop.errors import one_of, true_or_false, whole_number
 from tabletop.files import PathLike
 from tabletop.game import Game
+from tabletop.scene import Scene
+from tabletop.state import State
 from wavelength_env import rules, storage, text
 from wavelength_env.deck import load_deck
 from wavelength_env.rules import words
@@ -81,3 +83,8 @@ class Wavelength(Game):
         to_move = int(state.to_move)
         position = {"to_move": to_move if to_move >= 0 else None, "truncated": bool(state.truncated)}
         return text.describe(storage.as_seen_by(position | self.write_state(state), seat), seat)
+
+    def _scene(self, state: State) -> Scene:
+        from wavelength_env.scene import WavelengthScene  # training never draws
+
+        return WavelengthScene(state)
