@@ -1,0 +1,16 @@
+import argparse
+
+from experiments.commands import PLAYER_HELP, _option
+from experiments.web import serve
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("players", nargs="*", metavar="PLAYER", help=f"more opponents to offer: {PLAYER_HELP}")
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
+    parser.add_argument("--port", type=int, default=8000, help="0 takes any that is free (default: 8000)")
+    option = "an option of the game that has it, such as deck=PATH"
+    parser.add_argument("--set", type=_option, action="append", default=[], metavar="NAME=VALUE", help=option)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    serve(arguments.players, host=arguments.host, port=arguments.port, options=dict(arguments.set))

@@ -1,0 +1,28 @@
+"""Printing a game. Names, clues and remarks come from users, so nothing printed can steer the terminal."""
+
+from collections.abc import Iterable, Sequence
+
+from experiments.playing.sitting import Played
+from tabletop.errors import printable
+from tabletop.scene import Scene
+
+
+def say(*paragraphs: str) -> None:
+    for paragraph in paragraphs:
+        print("\n".join(map(printable, paragraph.split("\n"))), flush=True)
+
+
+def tell(played: Played, names: Sequence[str], prefix: str = "") -> None:
+    say(printable(f"{prefix}{names[played.seat]} (seat {played.seat}): {played.told}"))
+    if played.news:
+        say(played.news)
+
+
+def columns(rows: Iterable[Sequence[str]]) -> str:
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def show_result(scene: Scene) -> None:
+    say("", columns(scene.breakdown()), "", printable(scene.result()))

@@ -1,0 +1,47 @@
+// What every page needs. Words from the server only ever become text nodes, never markup.
+
+export const $ = (selector) => document.querySelector(selector);
+
+export function element(name, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+export const span = (className, ...children) => element("span", { className }, ...children);
+export const note = (words, className = "muted") => element("p", { className }, words);
+export const button = (label, onclick, className = "", id = "") =>
+  element("button", { type: "button", onclick, className, id }, label);
+export const fill = (selector, ...children) => $(selector).replaceChildren(...children.filter(Boolean));
+export const template = (id) => document.getElementById(id).content.cloneNode(true);
+
+export function select(choices, value, onchange, properties = {}) {
+  const made = element("select", properties, ...choices.map(([key, label]) => new Option(label, key)));
+  return Object.assign(made, { value, onchange: () => onchange(made.value) });
+}
+
+export function badge(seat, teams) {
+  const isSquare = teams === 2 && seat % 2 && !$("#game.noria, #lobby.noria");
+  return span(`badge team-${seat % teams} ${isSquare ? "square" : ""}`, String(seat));
+}
+
+// A file is sent as it is: parsing it here would round a 64-bit seed.
+export async function api(path, body) {
+  const content = body instanceof Blob ? body : JSON.stringify(body);
+  const request = body ? { method: "POST", headers: { "Content-Type": "application/json" }, body: content } : {};
+  const response = await fetch(`api/${path}`, request).catch(() => {
+    throw new Error("the server does not answer");
+  });
+  const reply = await response.json().catch(() => ({ error: `the server failed (${response.status})` }));
+  if (!response.ok) throw Object.assign(new Error(reply.error), { status: response.status });
+  return reply;
+}
+
+let toastTimer;
+
+export function complain(error) {
+  const textContent = error.message.charAt(0).toUpperCase() + error.message.slice(1);
+  Object.assign($("#toast"), { textContent, hidden: false });
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => ($("#toast").hidden = true), 8000);
+}
