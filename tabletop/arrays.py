@@ -15,6 +15,8 @@ def whole_numbers(name: str, values: Any, count: int | None = None) -> np.ndarra
     array = values if type(values) is np.ndarray else _as_array(name, values)
     if array.ndim != 1 or count not in (None, len(array)):
         raise InputError(f"{name} must have the shape ({'n' if count is None else count},), not {array.shape}")
+    if len(array) > MAX_LENGTH:
+        raise InputError(f"{name} can have up to {MAX_LENGTH:,} items, not {len(array):,}")
     if not len(array):
         return np.empty(0, np.int64)
     if array.dtype.kind not in "iu":

@@ -74,4 +74,6 @@ class GymEnv(gymnasium.Env):
             self.render()
 
     def _info(self, was_illegal: bool) -> dict[str, Any]:
-        return {"seat": self._seat, "illegal": was_illegal, "action_mask": self.action_masks().view(np.int8)}
+        """NumPy's scalars, because TorchRL's reader fails on Python's."""
+        mask = self.action_masks().view(np.int8)
+        return {"seat": np.int64(self._seat), "illegal": np.bool_(was_illegal), "action_mask": mask}

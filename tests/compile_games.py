@@ -1,0 +1,32 @@
+"""Compile both games side by side, as the tests will need them, so that no two test workers do the same work."""
+
+from concurrent.futures import ProcessPoolExecutor
+
+import tests.conftest  # noqa: F401 (its settings must come before numba)
+
+
+def compile_game(name):
+    import numpy as np
+
+    from agents.network import Network
+    from agents.search import SearchPlayer
+    from experiments.games import built_in_game
+    from tabletop import Batch
+    from tabletop.players import HeuristicPlayer
+
+    game = built_in_game(name)
+    batch, state = Batch(game, 2, seed=0), game.from_dict(game.new(0).to_dict())
+    batch.step(batch.random_actions())
+    batch.observe(0)
+    state.apply(state.legal_actions()[0])
+    state.returns()
+    state.scores()
+    network = Network.untrained([game.observation_size, 2, game.num_actions + 1], np.random.default_rng(0))
+    for player in (HeuristicPlayer(game), SearchPlayer(game, 2), SearchPlayer(game, 2, network)):
+        player.act(state.view(0))
+    game._kernels.play_out(state._bytes, game._board, batch.seeds)
+
+
+if __name__ == "__main__":
+    with ProcessPoolExecutor(2) as pool:
+        list(pool.map(compile_game, ["noria", "wavelength"]))
