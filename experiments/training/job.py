@@ -25,9 +25,9 @@ class Job:
     def prepare(cls, game: Game, config: Config, tensorboard: bool = False) -> "Job":
         if config.against and game.num_teams == 1:
             raise InputError("a co-operative game has no rival to train against")
-        recipe = _recipe(config)
-        players = {name: load(name, game) for name in recipe.player_names}
         start = load_network(config.init, game, any_table=True) if config.init else None
+        recipe = _recipe(config, start)
+        players = {name: load(name, game) for name in recipe.player_names}
         return cls(
             game, config, {name: None if names_code(name) else p for name, p in players.items()}, start, tensorboard
         )
@@ -38,16 +38,18 @@ class Job:
 
     @property
     def recipe(self) -> Recipe:
-        return _recipe(self.config)
+        return _recipe(self.config, self.start)
 
     def make_players(self) -> dict[str, Player]:
         return {name: player or load(name, self.game) for name, player in self.players.items()}
 
 
-def _recipe(config: Config) -> Recipe:
-    """A best response meets one opponent, alone against a table of it, and is judged by that one too."""
-    if not config.against:
-        return config
-    replace, only = msgspec.structs.replace, (config.against,)
-    league = replace(config.league, opponents=only, self_play=0.0, past_selves=0, alone=1.0)
-    return replace(config, league=league, evaluation=replace(config.evaluation, opponents=only))
+def _recipe(config: Config, start: Network | None) -> Recipe:
+    replace = msgspec.structs.replace
+    if start:  # a trained network keeps its shape, and needs no teacher
+        ppo, imitation = replace(config.ppo, hidden=tuple(start.sizes[1:-1])), replace(config.imitation, until=0.0)
+        config = replace(config, ppo=ppo, imitation=imitation)
+    if config.against:  # a best response plays alone against a table of one opponent, and is judged by that one too
+        league = replace(config.league, opponents=(config.against,), self_play=0.0, past_selves=0, alone=1.0)
+        config = replace(config, league=league, evaluation=replace(config.evaluation, opponents=(config.against,)))
+    return config

@@ -38,8 +38,6 @@ def check(job: Job) -> None:
     find_device(job.config.device)
     find_inputs(job.game, job.config.ppo.ignore)
     Shaping(job.game, job.config.reward)
-    if job.start and (hidden := job.start.sizes[1:-1]) != list(job.config.ppo.hidden):
-        raise InputError(f"{job.config.init} has the hidden layers {hidden}: set ppo.hidden to them in a config")
     if job.tensorboard:
         require("tensorboard", "tensorboard")
 
