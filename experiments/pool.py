@@ -14,13 +14,15 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 import cloudpickle
 
 from tabletop.errors import InputError
+from tabletop.game import Game
+from tabletop.players import Player
 
 Work = Callable[[Any], Any]
 ATTEMPTS = 3  # at a task whose worker dies
@@ -57,6 +59,12 @@ class Pool(abc.ABC):
     @abc.abstractmethod
     def close(self) -> None:
         """Stop all work, and leave no process behind."""
+
+
+def modules_behind(game: Game, players: Iterable[Player | str]) -> list[str]:
+    """Where a game and its players are defined. A player that is text is `module:factory`."""
+    homes = (player.partition(":")[0] if isinstance(player, str) else type(player).__module__ for player in players)
+    return [type(game).__module__, game.rules.__name__, *homes]
 
 
 def open_pool(

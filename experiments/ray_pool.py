@@ -1,6 +1,7 @@
 """A pool on a Ray cluster. Its machines need this project installed, and none of the user's files."""
 
 import contextlib
+import functools
 import importlib.util
 import logging
 import os
@@ -8,9 +9,9 @@ import queue
 import signal
 import socket
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -98,24 +99,23 @@ def _first_line(error: Exception) -> str:
 
 
 def _sources(modules: Sequence[str]) -> dict[str, bytes]:
-    """Those of the user's modules that are a single file, and so can travel."""
-    specs = [importlib.util.find_spec(name) for name in modules if "." not in name and name != "__main__"]
-    files = {spec.name: Path(spec.origin or "") for spec in specs if spec and not spec.submodule_search_locations}
-    return {name: path.read_bytes() for name, path in files.items() if path.suffix == ".py"}
+    """Those of these imported modules that are a single file, and so can travel."""
+    files = {name: Path(getattr(sys.modules.get(name), "__file__", None) or "") for name in modules}
+    return {name: path.read_bytes() for name, path in files.items() if path.name == f"{name}.py"}
 
 
 def _perform(work: bytes, sources: dict[str, bytes], task: Any) -> Any:
+    for name, source in sources.items():
+        if name not in sys.modules and not importlib.util.find_spec(name):
+            Path(_guest_folder().name, f"{name}.py").write_bytes(source)
+            importlib.invalidate_caches()
     with contextlib.redirect_stdout(sys.stderr):
-        for name, source in sources.items():
-            if name not in sys.modules and not importlib.util.find_spec(name):
-                _adopt(name, source)
         return unpacked(work)(task)
 
 
-def _adopt(name: str, source: bytes) -> None:
-    module = sys.modules[name] = ModuleType(name)
-    try:
-        exec(compile(source, f"{name}.py", "exec"), vars(module))
-    except Exception as error:
-        del sys.modules[name]
-        raise InputError(f"a worker cannot import {name}: {type(error).__name__}: {error}") from error
+@functools.cache
+def _guest_folder() -> tempfile.TemporaryDirectory[str]:
+    """Where a worker keeps the user's modules, for as long as it lives."""
+    folder = tempfile.TemporaryDirectory(prefix="tabletop-")
+    sys.path.append(folder.name)
+    return folder

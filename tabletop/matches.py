@@ -123,6 +123,6 @@ def one_against_many(game: Game, player: Player, rival: Player, games: int, seed
     rng, teams = np.random.default_rng(seed), game.num_teams
     deals = np.repeat(rng.integers(1 << 63, size=-(-games // teams)), teams)
     own = np.arange(len(deals)) % teams
-    matches = Matches(game, deals, first_id=int(deals[0]) >> 1)
+    matches = Matches(game, deals)
     matches.play((player, rival), (np.arange(teams) != own[:, None]).astype(np.int64), rng)
     return Outcomes(*(values[np.arange(len(deals)), own] for values in matches.outcomes))

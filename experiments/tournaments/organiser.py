@@ -12,7 +12,7 @@ from rich.progress import Progress
 
 from experiments import folders
 from experiments.games import find_game
-from experiments.pool import Pool, open_pool
+from experiments.pool import Pool, modules_behind, open_pool
 from experiments.sheets import write_sheet
 from experiments.tournaments import schedule, tables
 from experiments.tournaments.analysis import Analysis
@@ -62,10 +62,9 @@ def tournament(
     folder = None if out is None else Path(out).expanduser()
     if folder:
         check_free(folder, plan)
-    modules = [name.partition(":")[0] for name in entrants if isinstance(name, str)]
-    modules += [type(thing).__module__ for thing in (table, *entrants)]
+    referee, modules = Referee(table, entrants, plan.records), modules_behind(table, entrants)
     with (
-        open_pool(Referee(table, entrants, plan.records), workers=workers, ray=ray, modules=modules) as pool,
+        open_pool(referee, workers=workers, ray=ray, modules=modules) as pool,
         folders.held(folder) if folder else contextlib.nullcontext(),
     ):
         analysis = _play(plan, pool, Ledger(folder, plan, table) if folder else None)

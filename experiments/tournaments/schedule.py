@@ -10,7 +10,7 @@ from tabletop.errors import InputError
 _PERIOD = 5000  # deals, after which the choice of who meets whom repeats
 _CHUNKS, _SMALLEST_CHUNK, _LARGEST_CHUNK = 16, 64, 2048
 _GAMES_FOR_EACH_PLAYER = 20  # in a chunk: with fewer, calling the players costs more than their thinking
-_LINE_UPS, _FIRST_SEEDS, _PLAY = range(3)
+_LINE_UPS, _SEEDS, _PLAY, _IDS = range(4)
 
 
 class Chunk(NamedTuple):
@@ -68,14 +68,18 @@ def _cut(plan: Plan, line_ups: np.ndarray, is_cross_play: bool) -> list[Chunk]:
     deals, each, places = line_ups.shape
     size = np.clip(deals * each // _CHUNKS, _SMALLEST_CHUNK, _LARGEST_CHUNK)
     size = -(-max(int(size), _GAMES_FOR_EACH_PLAYER * len(plan.players)) // each) * each
-    # Below 10^15, so that a spreadsheet keeps every digit.
-    first = int(_stream(plan, _FIRST_SEEDS, is_cross_play).generate_state(1, np.uint64)[0]) >> 16
+    seeds, ids = (_first(plan, purpose, is_cross_play) for purpose in (_SEEDS, _IDS))  # an id must not tell its seed
     by_game, found = line_ups.reshape(-1, places), []
     for start in range(0, len(by_game), size):
         numbers = np.arange(start, min(start + size, len(by_game)))
         stream, deal = _stream(plan, _PLAY, is_cross_play, start), numbers // each
-        found.append(Chunk(is_cross_play, numbers, deal, first + deal, by_game[numbers], first + start, stream))
+        found.append(Chunk(is_cross_play, numbers, deal, seeds + deal, by_game[numbers], ids + start, stream))
     return found
+
+
+def _first(plan: Plan, *purpose: int) -> int:
+    """The start of a run of numbers. It is below 10^15, so that a spreadsheet keeps every digit."""
+    return int(_stream(plan, *purpose).generate_state(1, np.uint64)[0]) >> 16
 
 
 def _stream(plan: Plan, *purpose: int) -> np.random.SeedSequence:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from experiments import folders
-from experiments.pool import open_pool
+from experiments.pool import modules_behind, open_pool
 from experiments.training import run_folder
 from experiments.training.job import Job
 from tabletop.errors import InputError, require
@@ -82,7 +82,7 @@ class _Runner:
 
 def _on_cluster(jobs: list[Job], places: list[Path], address: str) -> None:
     config, runner = jobs[0].config, _Runner(jobs, [str(place) for place in places], LEG_SECONDS)
-    modules = [name.partition(":")[0] for name, player in jobs[0].players.items() if player is None]
+    modules = modules_behind(jobs[0].game, (player or name for name, player in jobs[0].players.items()))
     resources = {"num_cpus": config.threads, "num_gpus": int(config.device.startswith("cuda"))}
     with open_pool(runner, workers=1, ray=address, modules=modules, **resources) as pool:
         for index, place in enumerate(places):
