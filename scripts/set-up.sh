@@ -38,7 +38,7 @@ set_up() {
   if [[ ! -x $venv/bin/python || ! -f $stamp || $(<"$stamp") != "$wanted" ]]; then
     make_venv "$venv"
     echo "Installing the project and its libraries in $venv. This happens once, and takes a few minutes." >&2
-    "$venv/bin/python" -m pip install --quiet --no-compile --editable ".[$1]" || fail "the installation failed"
+    "$venv/bin/python" -m pip install --quiet --editable ".[$1]" || fail "the installation failed"
     echo "$wanted" >"$stamp"
   fi
   export PATH=$venv/bin:$PATH

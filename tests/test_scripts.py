@@ -42,7 +42,7 @@ def _run(checkout, script, *arguments, **settings):
 
 def test_the_install_is_repeated_only_after_a_failure_or_a_change(checkout):
     done, log = _run(checkout, "test", PIP_FAILS="1")
-    assert (done.returncode, "pytest" in log) == (2, False)
+    assert (done.returncode, "-m pytest" in log) == (2, False)
     assert ["pip install" in _run(checkout, "test")[1] for _ in range(2)] == [True, False]
     with (checkout / "pyproject.toml").open("a") as file:
         file.write("# changed\n")

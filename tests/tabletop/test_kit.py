@@ -33,6 +33,13 @@ def test_it_trains_and_plays_a_tournament(pig, tmp_path, capsys):
         assert entrant["win_rate_low"] > 0.5, player
 
 
+def test_it_has_a_picture(pig):
+    env = pig.env(render_mode="rgb_array")
+    env.reset(seed=0)
+    assert min(env.render().shape[:2]) >= 400
+    assert "stake: 0" in env.game_state.to_svg()
+
+
 def test_its_text_shows_all_or_what_a_seat_observes(pig):
     state = pig.game(num_players=2).from_dict({"to_move": 1, "banked": [10, 31, 0, 0], "stake": 8})
     assert str(state) == "pig: seat 1 to move\nbanked: [10, 31, 0, 0]\nstake: 8"
