@@ -7,7 +7,10 @@ from noria_env.rules.wheel import has_gap
 from noria_env.wording import Wording
 from tabletop.scene import Move, Scene
 
-_GROUPS = ("Discs", "Paths", "Market", "Ships", "Factories", "Goods", "Upgrades", "Influence", "Politics")
+_GROUPS = (
+    *("Discs", "Paths", "Market", "Ships", "Factories", "Goods", "Upgrades"),
+    *("Influence", "Politics", "Black market", ""),
+)
 _ADVICE = {
     words.SET_UP: "Choose your start. At the end, each level on a path scores its chamber's value.",
     words.INFLUENCE: "Use up to three discs in the active half of your wheel: one from each ring, along a chain. "
@@ -32,8 +35,8 @@ class NoriaScene(Scene):
 
     def moves(self) -> list[Move]:
         """The discs come first, each with its inspection, and the way out comes last."""
-        order = (*_GROUPS, "Black market", "")
-        return sorted(super().moves(), key=lambda move: (order.index(move.group), move.group == "Discs" and move.spots))
+        moves = sorted(super().moves(), key=lambda one: (_GROUPS.index(one.group), one.group == "Discs" and one.spots))
+        return [_with_warning(move) for move in moves] if moves and moves[0].group == "Discs" else moves
 
     def advice(self) -> str:
         state = self.state._record
@@ -43,7 +46,7 @@ class NoriaScene(Scene):
         if state.stage == words.ACTIONS and has_gap(state.turn.spent):
             return "Use or inspect the disc on the middle ring, to complete the chain."
         if state.stage == words.ACTIONS and not any(move.group == "Discs" for move in self.moves()):
-            return "Your discs are spent. With knowledge you may seat a politician, to raise a chamber's value."
+            return "No disc is left to use. With knowledge you may seat a politician, to raise a chamber's value."
         return _ADVICE[int(state.stage)]
 
     def has_secrets(self, seat: int) -> bool:
@@ -69,3 +72,9 @@ class NoriaScene(Scene):
             levels = (multiplier(state.players[seat], chamber) for seat in range(len(self.names)))
             rows.append([name.capitalize(), *(f"{level} \xd7 {value} = {level * value}" for level in levels)])
         return [["Level \xd7 value", *headings[1:]], *rows, totals]
+
+
+def _with_warning(move: Move) -> Move:
+    """Phases need no pass, so a later one is on offer while discs can still be used."""
+    is_later = move.group == "Politics" or move.action == "end turn"
+    return move._replace(effect=f"{move.effect}; skips your other discs") if is_later else move

@@ -129,9 +129,10 @@ class WavelengthScene(Scene):
         return "\n".join(map(printable, lines))
 
     def picture(self, seat: int | None) -> str:
+        position = self._position(seat)
         talk = self._talk_before if self._is_between_turns() else self._conversation.talk
-        said = [(speaker, _told(action, remark)) for speaker, action, remark in talk]
-        return pictures.draw(self._position(seat), said, self.names)
+        said = [(speaker, _told(action, remark)) for speaker, action, remark in talk or _latest_talk(position)]
+        return pictures.draw(position, said, self.names)
 
     def result(self) -> str:
         return text.result(self._position(None))
@@ -150,3 +151,12 @@ class WavelengthScene(Scene):
 def _told(action: str, remark: str) -> str:
     verb, _, rest = action.partition(" ")
     return _TOLD[verb].format(rest) + (f": “{remark}”" if remark else "")
+
+
+def _latest_talk(position: Position) -> list[tuple[int, str, str]]:
+    """For a scene that began in mid-turn. A state keeps only each seat's latest dial, heckle and vote."""
+    seats = len(position["dials"])
+    order = [(position["psychic"] + step) % seats for step in range(1, seats)]
+    spoken = [(seat, verb, position[f"{verb}s"][seat]) for seat in order for verb in ("dial", "heckle")]
+    talk = [(seat, f"{verb} {what}", "") for seat, verb, what in spoken if what is not None]
+    return talk + [(seat, position["votes"][seat], "") for seat in order if position["votes"][seat]]

@@ -46,7 +46,7 @@ def play(
     if resume and save is None:
         raise InputError("--resume needs --save, to name the record")
     path = None if save is None else Path(save).expanduser() if resume else unused_path(save)
-    sitting = _resumed(path, made, names, seated) if path and resume else Sitting(made, seed, names, seated)
+    sitting = _resumed(path, made, seed, names, seated) if path and resume else Sitting(made, seed, names, seated)
     if path:
         sitting.record().save(path)  # so that a bad path is refused before the game, not after it
     Terminal(sitting, path).run()
@@ -83,7 +83,7 @@ def _around(game: Game, players: list[Seated], seat: int) -> list[Seated]:
     return [HUMAN if place == seat else next(others) for place in range(game.num_players)]
 
 
-def _resumed(path: Path, game: Game, names: list[str], seated: Mapping[int, Player]) -> Sitting:
+def _resumed(path: Path, game: Game, seed: int | None, names: list[str], seated: Mapping[int, Player]) -> Sitting:
     """The game and its players come from the caller. Only the seed and the moves come from the file."""
 
     def same_game(name: str, options: dict[str, Any]) -> Game:
@@ -93,7 +93,6 @@ def _resumed(path: Path, game: Game, names: list[str], seated: Mapping[int, Play
         return game
 
     record = read_record(path, same_game)
-    sitting = Sitting(game, record.seed, names, seated)
-    for move, action in enumerate(record.actions, 1):
-        sitting.play(action, record.words.get(move, ""))
-    return sitting
+    if seed not in (None, record.seed):
+        raise InputError(f"{path}: was played with another seed than {seed}")
+    return Sitting.after(record, names, seated)

@@ -1,7 +1,7 @@
 """People and agents at one game, in a terminal or a browser."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -33,6 +33,13 @@ class Sitting:
         self.people = frozenset(range(game.num_players)) - set(agents)
         self.history: list[Played] = []
         self.rewind(0)
+
+    @classmethod
+    def after(cls, record: GameRecord, names: Sequence[str], agents: Mapping[int, Player]) -> Self:
+        sitting = cls(record.game, record.seed, names, agents)
+        for move, action in enumerate(record.actions, 1):
+            sitting.play(action, record.words.get(move, ""))
+        return sitting
 
     @property
     def state(self) -> State:
@@ -78,10 +85,7 @@ def decide(player: Player, name: str, state: State, seed: int, move: int) -> str
 
 def narrated(record: GameRecord) -> list[Played]:
     """Each move of a record, with what the table saw of it."""
-    sitting = Sitting(record.game, record.seed, seat_names(record), {})
-    for move, action in enumerate(record.actions, 1):
-        sitting.play(action, record.words.get(move, ""))
-    return sitting.history
+    return Sitting.after(record, seat_names(record), {}).history
 
 
 def seat_names(record: GameRecord) -> list[str]:

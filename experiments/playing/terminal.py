@@ -11,7 +11,7 @@ from tabletop.scene import Move
 _HELP = "Type a move's number or its name, or: undo, board, save FILE, help, quit. Enter plays an only move."
 _TYPING = {
     "clue": "For a clue of your own, type: say TEXT",
-    "remark": "A remark may follow a colon, as in: 1: because ...",
+    "remark": "A remark may follow a colon, as in '2: my reason'.",
     "": "",
 }
 _CLEAR = "\x1b[H\x1b[2J\x1b[3J"  # the screen and its scrollback
@@ -75,7 +75,7 @@ class Terminal:
         moves = scene.moves()
         rows = [(f"{number:>3}", _described(move), move.action) for number, move in enumerate(_listed(moves), 1)]
         families = {move.family: move for move in reversed(moves) if move.family}
-        rows += [("", str(move._replace(label=name)), f"such as: {move.action}") for name, move in families.items()]
+        rows += [("", str(move._replace(label=name)), f"for example: {move.action}") for name, move in families.items()]
         say("", scene.text(seat), "", f"Seat {seat}: {scene.advice()}", columns(rows))
         if hint := _TYPING[scene.typing()]:
             say(hint)

@@ -68,7 +68,7 @@ def market(box: Box, state: State, board: Board) -> str:
         x, stock = 6 + pitch * (kind + 0.5), int(state.market[kind])
         parts += [
             drawing.tag("g", disc(kind, x, 50, 17), opacity=1 if stock else 0.3),
-            text(x, 78, name, 11, CREAM, "middle"),
+            text(x, 78, name, 11, CREAM, "middle", room=pitch - 4),
             text(x, 93, f"{stock} left", 11, MUTED, "middle"),
             price_tag({"resources": int(board.price[kind])}, x, 112, 13, centred=True),
             spot(f"market {name}", Box(x - pitch / 2 + 1, 29, pitch - 2, 96)),

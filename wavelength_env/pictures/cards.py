@@ -53,7 +53,9 @@ def talk(box: Box, position: Position, said: Talk, names: Sequence[str]) -> str:
     """The latest lines, in two columns once one is full."""
     rows, said = 6, said[-12:]
     width = (box.width - 20) / (1 + (len(said) > rows))
-    parts = [] if said else [text(box.width / 2, box.height / 2, "Nobody has spoken yet.", 15, MUTED, "middle")]
+    parts = (
+        [] if said else [text(box.width / 2, box.height / 2, "Nobody has spoken in this turn.", 15, MUTED, "middle")]
+    )
     for index, (seat, line) in enumerate(said):
         x, y = 24 + width * (index // rows), 45 + 25 * (index % rows)
         parts += [seat_badge(position, seat, x, y, 10), text(x + 18, y, f"{names[seat]}: {line}", 15, room=width - 40)]

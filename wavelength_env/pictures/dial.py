@@ -24,13 +24,14 @@ def dial(target: float | None, needle: int, centre_points: int, *, small: bool =
     if not small:
         parts += _scale()
     parts.append(drawing.rect(Box(-RADIUS - 16, 0, 2 * RADIUS + 32, 12), "#2c3b60", 0))
+    parts.append(shape(sector(0, RADIUS + 16, -90, 90), "none", data_spot="dial") * (not small))
     pointer = stroke(f"M0 0V{38 - RADIUS}", _NEEDLE, 16 if small else 6)
     parts += [tag("g", pointer, transform=f"rotate({angle(needle):g})", data_needle=""), circle(0, -6, 36, _NEEDLE)]
     if small:
         return "".join(parts)
     parts += [] if target is None else _points(target, centre_points)
     parts.append(tag("g", text(0, -6, needle, 28, "#ffffff", "middle", bold=True), data_reading=""))
-    return "".join(parts) + shape(sector(0, RADIUS + 16, -90, 90), "none", data_spot="dial")
+    return tag("g", *parts, pointer_events="none")
 
 
 def _screen() -> Iterator[str]:

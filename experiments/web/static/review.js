@@ -25,6 +25,7 @@ export async function openReview(key, move, signal) {
   }
 
   openFrame(first);
+  fill("#scrubber", ...scrubber(first, asked, change));
   fill("#controls", ...controls(first, asked, change));
   const steps = { ArrowLeft: -1, ArrowRight: 1 };
   const step = ({ key, target }) => steps[key] && !target.matches("input, select") && change({ move: asked.move + steps[key] });
@@ -48,17 +49,19 @@ function latestOnly(path, asked, signal, show) {
   };
 }
 
-function controls({ last, names, agents }, asked, change) {
+function scrubber({ last }, asked, change) {
   const scrub = element("input", { id: "scrub", type: "range", min: 0, max: last, ariaLabel: "Move" });
   scrub.oninput = () => change({ move: Number(scrub.value) });
   const jumps = [["Start", -last], ["Back", -1], ["Next", 1], ["End", last]];
   const steps = jumps.map(([label, by]) => button(label, () => change({ move: asked.move + by })));
+  return [scrub, element("div", { className: "row steps" }, ...steps)];
+}
+
+function controls({ names, agents }, asked, change) {
   const seats = [["", "everything"], ...names.map((name, seat) => [seat, `what ${name} knew`])];
   const viewer = select(seats, "", (seat) => change({ seat: seat ? Number(seat) : null }), { id: "viewer" });
   const agent = select(agents.map((name) => [name, name]), asked.agent, (name) => change({ agent: name }), { id: "agent" });
   return [
-    scrub,
-    element("div", { className: "row steps" }, ...steps),
     element("label", { className: "row" }, "Show", viewer),
     element("label", { className: "row" }, "Ask", agent),
     element("div", { id: "analysis" }),
@@ -77,13 +80,14 @@ function analysis({ moves, value, note: remark }, isLatest) {
   const worth = value !== undefined && element("p", { id: "value" }, "Value for the seat to move: ", signed(value));
   fill("#analysis", worth, ...moves.map(chance), remark && note(remark));
   $("#analysis").ariaBusy = "false";
+  $("#log").scrollTop = $("#log").scrollHeight;
 }
 
 const signed = (value) => element("b", {}, `${value < 0 ? "" : "+"}${value.toFixed(2)}`);
 
 function chance({ label, probability, played, spots }) {
   const words = span("label", label, played && span("cost", "played"));
-  const bar = element("meter", { value: probability });
+  const bar = element("progress", { value: probability });
   const row = element("div", { className: "chance" }, words, element("b", {}, `${(100 * probability).toFixed(1)}%`), bar);
   return pointsAt(row, spots);
 }

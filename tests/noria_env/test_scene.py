@@ -1,0 +1,65 @@
+import pytest
+
+import noria_env
+from tests.noria_env.positions import game_with, position
+from tests.playing import edited, play, walk
+from tests.records import spots_in, words_in
+
+
+def moves(state):
+    return {move.action: move for move in state.game._scene(state).moves()}
+
+
+@pytest.mark.parametrize("num_players", [2, 3, 4])
+def test_every_legal_move_has_words_of_its_own_and_its_place_in_the_picture(num_players):
+    game, drawn = noria_env.game(num_players=num_players), set()
+    for state in walk(game.new(num_players), seed=1, heuristic_share=0.8):
+        offered = moves(state)
+        assert sorted(map(game.action_id, offered)) == state.legal_actions()
+        assert state.is_over or game._scene(state).advice()
+        if (verbs := frozenset(action.split()[0] for action in offered)) not in drawn:
+            drawn.add(verbs)
+            spots = spots_in(state.to_svg(state.to_move))
+            assert all(spots.count(spot) == 1 for move in offered.values() for spot in move.spots)
+            assert {action for action, move in offered.items() if not move.spots} <= {"end turn", "done"}
+
+
+def test_a_level_costs_its_price_and_a_resource_for_each_rival_ahead():
+    ahead = {"levels": {"settlement": 5}}
+    own = {"levels": {"settlement": 3}, "resources": {"mycelium": 5, "energy": 1}}
+    move = moves(play(position("s0=city", rivals=[ahead, ahead], **own), "use s0"))["invest settlement"]
+    assert str(move) == "Climb settlement to level 4, for 2 mycelium + 1 energy + 2 resources of your choice"
+
+
+def test_the_costs_in_knowledge_double_as_the_rules_say():
+    state = play(position("s0=city", knowledge=20), "rotate large")
+    assert [moves(state)[action].cost for action in ("rotate middle", "swap s0 s1")] == ["2 knowledge", "4 knowledge"]
+    assert moves(play(state, "seat research", "dismiss division"))["seat research"].cost == "2 knowledge"
+
+
+def test_a_move_that_skips_discs_says_so():
+    state = position("s0=energy", knowledge=1)
+    assert "skips" in moves(state)["end turn"].effect and "skips" in moves(state)["seat division"].effect
+    assert "skips" not in moves(play(state, "use s0"))["end turn"].effect
+
+
+def test_a_seats_picture_does_not_depend_on_the_stack():
+    one = position()
+    other = edited(one, island_stack=[8, 7, 6, 5, 4, 3, 2])
+    assert one.to_svg(0) == other.to_svg(0)
+    assert "Next to explore: tile 8" in words_in(other.to_svg())
+
+
+def test_the_breakdown_is_level_times_value():
+    chambers = {"research": {"seated": 2, "waiting": 0}, "specialization": {"seated": 1, "waiting": 0}}
+    state = position(num_players=2, levels={"research": 3, "refinement": 5}, table={"chambers": chambers})
+    own = {row[0]: row[1] for row in state.game._scene(state).breakdown()}
+    assert (own["Research"], own["Specialization"], own["Total"]) == ("3 \xd7 8 = 24", "5 \xd7 3 = 15", "39")
+
+
+def test_unusual_components_can_be_drawn():
+    tiles = [{"ships": dict.fromkeys(("obsidian", "mycelium", "energy"), 0), "spaces": [[], ["sail"] * 9, [], []]}] * 9
+    for in_play in (0, 9):
+        game = game_with(game={"rounds": [100] * 3}, islands={"in_play": [in_play] * 3, "tiles": tiles})
+        state = position("s0=journey", game=game)
+        assert "Round 1 of 100" in words_in(play(state, *["use s0", "explore"] * bool(in_play)).to_svg())
