@@ -1,0 +1,154 @@
+"""Work spread over processes, and over a real Ray instance on loopback, ends as it does in one process."""
+
+import json
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+import wavelength_env
+from experiments import cli, pool, tournament, train
+from experiments.training import run_folder, spread
+from tabletop import InputError
+from tests.experiments.entrants import files_in, untrained_checkpoint
+
+_CONFIG = """
+ppo = {hidden = [8], games = 8, rollout_steps = 16, minibatch = 64}
+league = {snapshots = 3, opponents = ["random"]}
+evaluation = {games = 4, opponents = ["random"]}
+"""
+_PLAYER = """
+import os, pathlib, signal
+from tabletop.players import RandomPlayer
+
+class Player(RandomPlayer):
+    calls = 0
+
+    def act(self, view):
+        Player.calls += 1
+        marker = pathlib.Path({marker!r})
+        if Player.calls > 100 and os.getpid() != {pid} and not marker.exists():
+            marker.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return super().act(view)
+
+def make(game):
+    return Player()
+"""
+_HEAD = """
+import sys, ray
+quiet = {"include_dashboard": False, "logging_level": "ERROR", "log_to_driver": False}
+address = ray.init("local", num_cpus=1, object_store_memory=100 << 20, _temp_dir=sys.argv[1], **quiet)["gcs_address"]
+print(address, flush=True)
+sys.stdin.read()
+ray.shutdown()
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # which keeps Ray to loopback on any system
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
+        patch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)  # in case it was imported before
+        # Without this file Ray asks the clouds' metadata services where it is, even with usage statistics off.
+        Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+        settings = {"env": os.environ | {"HOME": home}, "cwd": home, "text": True}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen([sys.executable, "-c", _HEAD, home], **settings, **pipes) as head:
+            address = head.stdout.readline().strip()
+            assert address.startswith("127.0.0.1:")
+            yield address
+
+
+@pytest.fixture
+def mortal(tmp_path, monkeypatch):
+    """A user's player that kills the first worker to use it much. No worker can import its module from here."""
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code/mortal.py").write_text(_PLAYER.format(marker=str(tmp_path / "killed"), pid=os.getpid()))
+    monkeypatch.syspath_prepend(tmp_path / "code")
+    yield "mortal:make"
+    del sys.modules["mortal"]
+    assert (tmp_path / "killed").exists()
+
+
+def run(folder, seeds=(0,), **settings):
+    config = folder.with_suffix(".toml")
+    config.write_text(f"seeds = {list(seeds)}\n{_CONFIG}")
+    return train("wavelength", config=config, out=folder, **settings)
+
+
+def checkpoints(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("checkpoints/*")}
+
+
+def test_a_tournament_on_ray_equals_the_local_one_though_a_worker_is_killed(cluster, mortal, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # the workers are elsewhere, and would not find the checkpoint
+    untrained_checkpoint(tmp_path / "net.safetensors", wavelength_env.game())
+    field = [mortal, "net.safetensors", "heuristic"]
+    there = tournament("wavelength", field, games=300, out="there", ray=cluster)
+    assert there.to_json() == tournament("wavelength", field, games=300, out="here").to_json()
+    assert files_in(tmp_path / "there") == files_in(tmp_path / "here")
+
+
+def test_seeds_on_ray_end_on_the_local_weights_though_a_worker_is_killed(cluster, mortal, tmp_path, monkeypatch):
+    monkeypatch.setattr(spread, "LEG_SECONDS", 0.02)
+    there = run(tmp_path / "there", (0, 1), steps=500, against=mortal, ray=cluster)
+    here = run(tmp_path / "here", (0, 1), steps=500, against=mortal)
+    assert len(checkpoints(here)) == 2 * (3 + 2) and checkpoints(there) == checkpoints(here)
+    assert len(run_folder.read_metrics(there / "seed-1")) == len(run_folder.read_metrics(here / "seed-1"))
+
+
+def test_ctrl_c_saves_every_seed_and_leaves_no_worker(tmp_path, monkeypatch):
+    workers, spawn = [], pool._Spawned._spawn
+    monkeypatch.setattr(pool._Spawned, "_spawn", lambda self: workers.append(process := spawn(self)) or process)
+    runs, over = [tmp_path / "run" / f"seed-{seed}" for seed in (0, 1)], threading.Event()
+
+    def press_once_both_train():
+        while not over.is_set() and not all(map(run_folder.snapshots, runs)):
+            time.sleep(0.05)
+        if not over.is_set():
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    config = _CONFIG.replace("snapshots = 3", "snapshots = 1000")
+    (tmp_path / "run.toml").write_text(f"seeds = [0, 1]\n{config}")
+    threading.Thread(target=press_once_both_train).start()
+    try:
+        with pytest.raises(KeyboardInterrupt, match="--resume carries on"):
+            train("wavelength", config=tmp_path / "run.toml", out=tmp_path / "run", steps=10**6, workers=2)
+    finally:
+        over.set()
+    for folder in runs:
+        saved = json.loads((folder / run_folder.SUMMARY).read_text())
+        assert saved["steps"] >= max(run_folder.snapshots(folder)) and not saved["finished"]
+    assert len(workers) == 2 and all(worker.poll() is not None for worker in workers)
+
+
+def test_a_wrong_address_gets_one_line_and_makes_no_folder(tmp_path, capsys):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        for address, cause in ((f"127.0.0.1:{closed.getsockname()[1]}", "no Ray cluster at"), ("6379", "HOST:PORT")):
+            arguments = ["wavelength", "random", "random", "--ray", address, "--out", str(tmp_path / "out")]
+            assert cli.main(["tournament", *arguments]) == 2
+            error = capsys.readouterr().err
+            assert cause in error and error.count("\n") == 1 and not (tmp_path / "out").exists()
+
+
+def test_another_service_is_not_taken_for_ray():
+    def answer(server):
+        with server.accept()[0] as line:
+            line.recv(100)
+            line.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+
+    with socket.create_server(("127.0.0.1", 0)) as server, pytest.raises(InputError, match="something else answers"):
+        threading.Thread(target=answer, args=[server], daemon=True).start()
+        tournament("wavelength", ["random", "random"], ray=f"127.0.0.1:{server.getsockname()[1]}")
