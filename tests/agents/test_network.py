@@ -1,0 +1,35 @@
+import math
+
+import numpy as np
+import pytest
+
+import noria_env
+import wavelength_env
+from agents.network import Network, NeuralPlayer, draw_actions
+from tests.agents.networks import constant
+
+
+def test_a_network_is_dense_layers_with_relu_between():
+    tensors = {"0.weight": [[1, -1], [2, 0]], "0.bias": [0, 1], "1.weight": [[10, -1]], "1.bias": [0.5]}
+    assert Network(tensors)(np.array([[1, 3]], np.float32)).tolist() == [[10 * 0 - 1 * 3 + 0.5]]
+
+
+def test_a_player_takes_its_likeliest_legal_action():
+    game = wavelength_env.game()
+    player = NeuralPlayer(constant(game, {"dial 50": 99, "side 1": math.log(3)}))
+    view = game.new(0).view(0)
+    assert game.action_name(player.act(view)[0]) == "side 1"
+    probabilities, _ = player.analyse(view)
+    assert probabilities[0, :2] == pytest.approx([0.25, 0.75])
+
+
+def test_drawn_actions_follow_the_masked_softmax():
+    logits = np.tile(np.array([0, 50, math.log(3), 0], np.float32), (8000, 1))
+    actions, log_probs = draw_actions(logits, np.tile(np.int8([1, 0, 1]), (8000, 1)), np.random.default_rng(0))
+    assert np.bincount(actions) / 8000 == pytest.approx([0.25, 0, 0.75], abs=0.02)
+    assert np.exp(log_probs) == pytest.approx(np.where(actions == 0, 0.25, 0.75))
+
+
+def test_a_network_refuses_another_game():
+    with pytest.raises(ValueError, match="not trained on tabletop/noria-v0"):
+        NeuralPlayer(constant(wavelength_env.game(), {})).act(noria_env.game().new(0).view(0))

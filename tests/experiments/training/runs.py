@@ -1,0 +1,41 @@
+"""A run small enough to take a second, with every part of the recipe in use."""
+
+import experiments
+from agents.checkpoints import read_tensors
+
+TINY = """
+steps = 3000
+[ppo]
+hidden = [8]
+games = 16
+rollout_steps = 24
+minibatch = 128
+[reward]
+shaping = [{ observation = "own_score", weight = 1 }]
+[imitation]
+until = 0.15
+[league]
+self_play = 0.3
+past_selves = 2
+snapshots = 4
+[evaluation]
+games = 20
+every = 1000
+"""
+
+
+def tiny_config(folder, text=TINY):
+    (folder / "tiny.toml").write_text(text)
+    return folder / "tiny.toml"
+
+
+def train(folder, name="run", **settings):
+    return experiments.train("wavelength", config=tiny_config(folder), out=folder / name, **settings)
+
+
+def weights(run, name="last"):
+    return read_tensors(run / "checkpoints" / f"{name}.safetensors", 1)[0]
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}

@@ -1,0 +1,69 @@
+import pytest
+
+from experiments.games import built_in_game
+from experiments.training import config as configs
+from experiments.training.experiment import train
+from tabletop import InputError
+from tests.experiments.training.runs import TINY, tiny_config
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("minuets = 3", "did you mean 'minutes'"),
+        ("[ppo]\nlearning_rat = 1", "'ppo.learning_rat': did you mean 'learning_rate'"),
+        ("gamma = 0.5", "did you mean 'ppo.gamma'"),
+        ("[ppo]\ngamma = 2", r"ppo.gamma: .*<= 1"),
+        ("[ppo]\ngamma = nan", "ppo.gamma"),
+        ("[ppo]\nhidden = [1e9]", r"ppo.hidden\[0\]"),
+        ("[ppo]\nignore = ['nothing']", "matches no entry"),
+        ("[reward]\nshaping = [{ observation = 'own_scor', weight = 1 }]", "did you mean 'own_score'"),
+        ("[options]\nnum_player = 4", "did you mean 'num_players'"),
+        ("[league]\nopponents = ['heuristik']", "did you mean 'heuristic'"),
+        ("[league]\nopponents = ['this:s']", "cannot name code"),
+        ("[imitation]\nuntil = 0.1\nteacher = 'this:s'", "cannot name code"),
+        ("minutes = 1\nsteps = 5", "not both"),
+        ("minutes = 0", "minutes"),
+        ("seeds = [1, 1]", "must all differ"),
+        ("game = 'noria'", "a config for 'noria'"),
+        ("format_version = 2", "format version 2"),
+        ("device = 'abacus'", "'abacus' is not available"),
+        ("minutes = 1,5", "line 1"),
+    ],
+)
+def test_a_bad_config_gets_its_cause_and_makes_no_folder(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        train("wavelength", config=tiny_config(tmp_path, text), out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_saved_on_windows_reads_the_same(tmp_path, encoding):
+    (tmp_path / "saved.toml").write_bytes(f"# café{TINY}".replace("\n", "\r\n").encode(encoding))
+    assert configs.read_settings(tmp_path / "saved.toml") == configs.read_settings(tiny_config(tmp_path))
+
+
+def test_a_file_changes_only_the_settings_that_it_names():
+    base = {"minutes": 15, "ppo": {"gamma": 1, "hidden": [8, 8]}}
+    assert configs.overlay(base, {"steps": 9, "ppo": {"hidden": [4]}}) == {
+        "steps": 9,
+        "ppo": {"gamma": 1, "hidden": [4]},
+    }
+
+
+def test_a_whole_number_may_be_written_with_an_exponent():
+    assert configs.make_config({"steps": 2e6}, "test").steps == 2_000_000
+
+
+def test_a_path_in_a_config_is_looked_for_beside_it(tmp_path):
+    (tmp_path / "own.csv").touch()
+    settings = configs.anchored({"options": {"deck": "own.csv", "mode": "coop"}}, tmp_path)
+    assert settings == {"options": {"deck": str(tmp_path.resolve() / "own.csv"), "mode": "coop"}}
+
+
+@pytest.mark.parametrize("path", sorted(configs.CONFIGS.rglob("*.toml")), ids=lambda path: path.stem)
+def test_a_shipped_config_is_sound_and_leaves_one_style_a_stranger(path):
+    settings = configs.read_settings(path)
+    config = configs.make_config(configs.overlay(configs.default_settings(settings["game"]), settings), "test")
+    assert built_in_game(config.game, config.options).name == config.game
+    assert "heuristic:balanced" not in config.player_names
