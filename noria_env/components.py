@@ -1,7 +1,9 @@
 """Reading a components file: the numbers printed on Noria's board, discs and tiles."""
 
 import hashlib
+import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,19 +11,21 @@ from noria_env.rules import words
 from noria_env.rules.records import BOARD
 from tabletop.compiled.records import Record, blank
 from tabletop.documents import Document
+from tabletop.errors import InputError, brief
 from tabletop.files import PathLike, read_toml
 
 FORMAT_VERSION = 1
 SHIPPED_COMPONENTS = Path(__file__).with_name("components.toml")
 PLAYER_COUNTS = (2, 3, 4)
 MAX_NUMBER = 1000
+_DEEPEST = 5  # the level of a space's list of warehouses
 _SECTIONS = ("game", "wheel", "market", "factories", "recipes", "paths", "chambers", "islands")
 
 
 def load_components(path: PathLike | None, num_players: int, board: Record) -> str:
     """Write the numbers for a player count into `board`. Returns their hash, the same however the file was typed."""
     path = SHIPPED_COMPONENTS if path is None else path
-    document = Document(read_toml(path), str(path)).only("format_version", *_SECTIONS)
+    document = Document(_tidy(read_toml(path), path), str(path)).only("format_version", *_SECTIONS)
     document.check_version(FORMAT_VERSION)
     for count in PLAYER_COUNTS:  # a mistake is refused whichever player count it concerns
         numbers = blank(BOARD).view(BOARD)[0]
@@ -34,6 +38,24 @@ def load_components(path: PathLike | None, num_players: int, board: Record) -> s
         board[name] = chosen[name]
         digest.update(np.asarray(chosen[name]).tobytes())
     return digest.hexdigest()[:16]
+
+
+def _tidy(value: Any, path: PathLike, depth: int = 0) -> Any:
+    """The file's keys and words in one spelling: `Late-Round` is `late_round`, and " Sail" is "sail"."""
+    if isinstance(value, str):
+        return re.sub(r"(?<=\w)[ -](?=\w)", "_", value.strip().casefold())
+    if depth > _DEEPEST:
+        return value
+    if isinstance(value, list):
+        return [_tidy(item, path, depth + 1) for item in value]
+    if not isinstance(value, dict):
+        return value
+    table = {}
+    for key, item in value.items():
+        if (name := _tidy(key, path)) in table:
+            raise InputError(f"{path}: the key {brief(name)} appears twice, once as {brief(key)}")
+        table[name] = _tidy(item, path, depth + 1)
+    return table
 
 
 def _read(document: Document, num_players: int, board: Record) -> None:
@@ -97,7 +119,7 @@ def _read_islands(islands: Document, num_players: int, board: Record) -> None:
     tiles = islands.only("in_play", "ship_supply", "tiles")["tiles"].items(0, words.MAX_TILES)
     board.num_tiles = len(tiles)
     board.islands_in_play = _by_players(islands["in_play"], num_players, 0, min(words.MAX_ISLANDS, len(tiles)))
-    board.ship_supply = islands["ship_supply"].whole(num_players, MAX_NUMBER)
+    board.ship_supply = islands["ship_supply"].whole(words.MAX_SEATS, MAX_NUMBER)  # each player starts with one
     for tile, stored in zip(tiles, board.tiles, strict=False):
         ships = tile.only("ships", "spaces")["ships"].only(*words.RESOURCES)
         stored["ships"] = [ships[resource].whole(-MAX_NUMBER, MAX_NUMBER) for resource in words.RESOURCES]

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import json
 import re
+import statistics
 import unicodedata
 import warnings
 from collections.abc import Iterator
@@ -155,7 +156,9 @@ def _spectrum_key(left: str, right: str) -> tuple[str, str]:
 
 
 def _spectrum(entries: list[_Entry]) -> Spectrum:
-    return Spectrum(entries[0].left, entries[0].right, tuple(entry.clue for entry in entries))
+    """Its labels are spelt as most of its rows spell them."""
+    left, right = statistics.mode((entry.left, entry.right) for entry in entries)
+    return Spectrum(left, right, tuple(entry.clue for entry in entries))
 
 
 def _breaches(entries: list[_Entry]) -> Iterator[str]:

@@ -10,6 +10,7 @@ from tabletop.errors import brief
 from wavelength_env.deck import Deck
 from wavelength_env.rules import cards, seats, words
 from wavelength_env.rules.words import NONE
+from wavelength_env.talk_storage import read_talk, require_null
 
 _MAX_COUNT = 100_000_000  # of points or cards: far more than the longest game gives, and far from overflow
 
@@ -93,6 +94,8 @@ def as_seen_by(position: dict[str, Any], seat: int | None) -> dict[str, Any]:
 
 def read_state(document: Document, state: Record, board: Record, deck: Deck) -> None:
     state.turn = document["turn"].whole(1, board.max_turns)
+    if state.truncated and state.turn < board.max_turns:
+        document["truncated"].refuse(f"cannot be true before turn {board.max_turns}")
     state.stage = document["stage"].choice(words.STAGES)
     state.psychic = document["psychic"].whole(0, board.num_players - 1)
     for team, psychic in enumerate(document["next_psychics"].items(board.num_teams)):
@@ -102,7 +105,7 @@ def read_state(document: Document, state: Record, board: Record, deck: Deck) -> 
     _read_scores(document, state, board)
     _read_cards(document, state, board, deck)
     _read_secrets(document, state, board, deck)
-    _read_talk(document, state, board)
+    read_talk(document, state, board)
     _read_reveal(document["last_turn"], state, board, deck)
 
 
@@ -117,12 +120,6 @@ def _target(document: Document) -> int:
     return _tenths(document, words.LOWEST_TARGET, words.HIGHEST_TARGET)
 
 
-def _null(document: Document, when: str) -> int:
-    if not document.is_null:
-        document.refuse(f"must be null {when}, not {brief(document.value)}")
-    return NONE
-
-
 def _read_scores(document: Document, state: Record, board: Record) -> None:
     scores = [score.whole(0, _MAX_COUNT) for score in document["scores"].items(board.num_teams)]
     state.scores[: len(scores)] = scores
@@ -132,7 +129,7 @@ def _read_scores(document: Document, state: Record, board: Record) -> None:
     if seats.is_coop(board):
         state.cards_left = document["cards_left"].whole(*((0, 0) if has_ended else (1, _MAX_COUNT)))
         return
-    _null(document["cards_left"], "in teams mode")
+    require_null(document["cards_left"], "in teams mode")
     if is_running and not state.tie_break and max(scores) >= words.POINTS_TO_WIN:
         if scores[0] != scores[1]:
             document["scores"].refuse(f"cannot be {scores} in a game that goes on: a team has won")
@@ -168,7 +165,7 @@ def _read_cards(document: Document, state: Record, board: Record, deck: Deck) ->
     for card in used:
         cards.use(state, card)
     if state.stage == words.CHOOSING_SIDE:
-        state.spectrum = _null(document["spectrum"], "until a side is chosen")
+        state.spectrum = require_null(document["spectrum"], "until a side is chosen")
     else:
         state.spectrum = _spectrum(document["spectrum"], deck)
         if state.spectrum not in faces:
@@ -177,7 +174,7 @@ def _read_cards(document: Document, state: Record, board: Record, deck: Deck) ->
 
 def _read_secrets(document: Document, state: Record, board: Record, deck: Deck) -> None:
     if state.stage == words.CHOOSING_SIDE:
-        state.target = _null(document["target"], "until a side is chosen")
+        state.target = require_null(document["target"], "until a side is chosen")
     else:
         state.target = _target(document["target"])
         state.hand_count = min(board.hand_size, board.spectra[state.spectrum].num_clues)
@@ -188,48 +185,14 @@ def _read_secrets(document: Document, state: Record, board: Record, deck: Deck) 
         document["hand"].refuse("holds a clue twice")
     state.seats[:] = (NONE, NONE, NONE, NONE)
     if state.stage <= words.GIVING_CLUE:
-        state.given = _null(document["clue"], "until a clue is given")
-        _null(document["readings"], "until a clue is given")
+        state.given = require_null(document["clue"], "until a clue is given")
+        require_null(document["readings"], "until a clue is given")
         return
     if (clue := _clue(document["clue"], board, deck, state.spectrum)) not in hand:
         document["clue"].refuse("is not in the hand")
     state.given = hand.index(clue)
     for seat, reading in enumerate(document["readings"].items(board.num_players)):
         state.seats[seat].reading = _tenths(reading)
-
-
-def _read_talk(document: Document, state: Record, board: Record) -> None:
-    stage, rounds = state.stage, board.talk_rounds
-    if (stage == words.TALKING and not rounds) or (stage == words.VOTING and seats.is_coop(board)):
-        document["stage"].refuse(f"cannot be {words.STAGES[stage]!r} with these options")
-    lowest = rounds if stage > words.TALKING else 0
-    state.talk_round = document["talk_round"].whole(lowest, rounds - 1 if stage == words.TALKING else lowest)
-    state.dial = document["dial"].whole(0, words.DIAL_END)
-    columns = [document[key].items(board.num_players) for key in ("dials", "heckles", "votes")]
-    for seat, (dial, heckle, vote) in enumerate(zip(*columns, strict=True)):
-        is_rival, said = seats.is_rival(state, board, seat), state.seats[seat]
-        if stage < words.TALKING or is_rival or seat == state.psychic:
-            _null(dial, "for a seat that cannot have dialled")
-        if stage < words.TALKING or not is_rival:
-            _null(heckle, "for a seat that cannot have heckled")
-        if stage < words.VOTING or not is_rival:
-            _null(vote, "for a seat that cannot have voted")
-        said.dial = dial.whole_or(NONE, 0, words.DIAL_END)
-        said.heckle = NONE if heckle.is_null else heckle.choice(words.HECKLES)
-        said.vote = NONE if vote.is_null else vote.choice(words.CALLS)
-    if state.to_move != NOBODY and not _may_move(state, board, state.to_move):
-        document["to_move"].refuse(f"cannot be {state.to_move} at the stage {words.STAGES[stage]!r}")
-    if state.to_move == NOBODY and (stage < words.SETTING_DIAL or document["last_turn"].is_null):
-        document["to_move"].refuse("cannot be null before the turn is scored")
-
-
-def _may_move(state: Record, board: Record, seat: int) -> bool:
-    if state.stage <= words.GIVING_CLUE or seat == state.psychic:
-        return state.stage <= words.GIVING_CLUE and seat == state.psychic
-    if state.stage == words.SETTING_DIAL:
-        return seat == seats.next_in_order(state, board, state.psychic, True, False)
-    is_rival = seats.is_rival(state, board, seat)
-    return is_rival if state.stage == words.VOTING else bool(board.heckling) or not is_rival
 
 
 def _read_reveal(document: Document, state: Record, board: Record, deck: Deck) -> None:
@@ -240,10 +203,10 @@ def _read_reveal(document: Document, state: Record, board: Record, deck: Deck) -
     reveal.team = document["team"].whole(0, board.num_teams - 1)
     reveal.target, reveal.dial = _target(document["target"]), document["dial"].whole(0, words.DIAL_END)
     is_coop = seats.is_coop(board)
-    reveal.call = _null(document["call"], "in coop mode") if is_coop else document["call"].choice(words.CALLS)
+    reveal.call = require_null(document["call"], "in coop mode") if is_coop else document["call"].choice(words.CALLS)
     reveal.points = document["points"].whole(0, words.CENTRE_POINTS)
     reveal.rival_points = document["rival_points"].whole(0, 1)
     if document["spectrum"].is_null:
-        _null(document["clue"], "with no spectrum")
+        require_null(document["clue"], "with no spectrum")
     else:
         reveal.clue = _clue(document["clue"], board, deck, _spectrum(document["spectrum"], deck))

@@ -13,6 +13,7 @@ from tabletop.players import Player, as_player, choose
 from tabletop.seeds import seed_bits
 from wavelength_env.clue_rules import check_clue
 from wavelength_env.conversation import Conversation
+from wavelength_env.text import describe
 from wavelength_env.wavelength import Wavelength
 
 
@@ -69,6 +70,13 @@ class TextEnv(AecEnv):
         self._note(self.agent_selection, was_illegal)
         self._go_on()
         self._show()
+
+    def render(self) -> Any:
+        """As text, the position shows a free clue, which the numeric state does not know."""
+        if self.render_mode not in ("ansi", "human"):
+            return super().render()
+        shown = describe(self._talk().position(None), None)
+        return shown if self.render_mode == "ansi" else print(shown)
 
     def _talk(self) -> Conversation:
         if self._state is None:

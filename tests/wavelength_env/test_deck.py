@@ -72,6 +72,7 @@ SAVED_AS = {
     "trailing delimiters": saved([ROWS[0], *([*row, ""] for row in ROWS[1:])]),
     "last cell left off": TEXT.replace("70,\n", "70\n"),
     "label typed another way": TEXT.replace("Whisper,Roar,Rocket", "whisper.,ROAR,Rocket"),
+    "first label typed another way": TEXT.replace("Whisper,Roar,Falling", "WHISPER.,Roar,Falling"),
     "format version": saved([[*ROWS[0], "Format version"], [*ROWS[1], "1"], *ROWS[2:]]),
 }
 
