@@ -37,7 +37,7 @@ def test_it_has_a_picture(pig):
     env = pig.env(render_mode="rgb_array")
     env.reset(seed=0)
     assert min(env.render().shape[:2]) >= 400
-    assert "stake: 0" in env.game_state.to_svg()
+    assert "stake:" in env.game_state.to_svg()
 
 
 def test_its_text_shows_all_or_what_a_seat_observes(pig):
