@@ -34,10 +34,13 @@ class PlayerError(InputError):
 class Matches:
     """Game i is `game.new(deals[i])`, and players know it as `first_id + i`. A failure loses no finished game."""
 
-    def __init__(self, game: Game, deals: np.ndarray, *, first_id: int = 0, habits: ModuleType | None = None) -> None:
-        self._game, self._first_id, self._habits = game, first_id, habits
+    def __init__(
+        self, game: Game, deals: np.ndarray, *, first_id: int | None = None, habits: ModuleType | None = None
+    ) -> None:
+        self._game, self._habits = game, habits
         self._batch = Batch(game, len(deals), seed=0)
         self._step = self._batch.reset(seeds=deals)
+        self._ids = np.arange(len(deals)) + (self._batch.state(0)._game_id if first_id is None else first_id)
         self._states = self._batch._states.view(game.rules.STATE)[:, 0]
         self._moves: list[np.ndarray] = []
         self._lengths = np.zeros(len(deals), np.int64)
@@ -55,8 +58,8 @@ class Matches:
             parts = self._habits.role(self._states, running) if by_role and self._habits else seats
             movers = line_ups[running, parts % line_ups.shape[1]]
             actions = np.empty(len(running), np.int64)
-            for mover in np.unique(movers).tolist():
-                own = np.flatnonzero(movers == mover)
+            for mover in np.bincount(movers).nonzero()[0].tolist():
+                (own,) = (movers == mover).nonzero()
                 actions[own] = self._ask(players[mover], mover, running[own], rng)
             self._check(actions, running, movers)
             self._advance(running, seats, actions)
@@ -67,9 +70,16 @@ class Matches:
         return [self._game.action_names[moves[row]] for moves in self._moves[: self._lengths[row]]]
 
     def _view(self, rows: np.ndarray, rng: np.random.Generator) -> View:
-        view = self._batch.view(rows, rng)
-        view.game_id = self._first_id + rows
-        return view
+        step = self._step
+        return View(
+            self._game,
+            self._batch._states[rows],
+            observation=step.observation[rows],
+            action_mask=step.action_mask[rows],
+            seat=step.to_move[rows],
+            game_id=self._ids[rows],
+            rng=rng,
+        )
 
     def _ask(self, player: Player, index: int, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         view = self._view(rows, rng)

@@ -9,7 +9,7 @@ from tabletop.errors import InputError
 
 _PERIOD = 5000  # deals, after which the choice of who meets whom repeats
 _CHUNKS, _SMALLEST_CHUNK, _LARGEST_CHUNK = 16, 64, 2048
-_GAMES_FOR_EACH_PLAYER = 20  # in a chunk: with fewer, calling the players costs more than their thinking
+_GAMES_FOR_EACH_PLAYER = 60  # in a chunk, past the first few players: with fewer, calls cost more than thinking
 _LINE_UPS, _SEEDS, _PLAY, _IDS = range(4)
 
 
@@ -67,7 +67,7 @@ def _cut(plan: Plan, line_ups: np.ndarray, is_cross_play: bool) -> list[Chunk]:
     """`line_ups` is by deal, game of that deal, and place."""
     deals, each, places = line_ups.shape
     size = np.clip(deals * each // _CHUNKS, _SMALLEST_CHUNK, _LARGEST_CHUNK)
-    size = -(-max(int(size), _GAMES_FOR_EACH_PLAYER * len(plan.players)) // each) * each
+    size = -(-max(int(size), _GAMES_FOR_EACH_PLAYER * (len(plan.players) - 3)) // each) * each
     seeds, ids = (_first(plan, purpose, is_cross_play) for purpose in (_SEEDS, _IDS))  # an id must not tell its seed
     by_game, found = line_ups.reshape(-1, places), []
     for start in range(0, len(by_game), size):
