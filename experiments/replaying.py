@@ -101,7 +101,7 @@ def _step_through(record: GameRecord, seat: int | None) -> None:
 def _write_gif(record: GameRecord, path: Path, seat: int | None, every_move: bool) -> None:
     if not path.parent.is_dir() or path.is_dir():
         raise InputError(f"{path}: cannot be written: it must be a file in a folder that exists")
-    frames = [pixels(svg, _GIF_WIDTH).quantize(128, method=2) for svg in _pictures(record, seat, every_move)]
+    frames = [pixels(svg, _GIF_WIDTH).quantize(255) for svg in _pictures(record, seat, every_move)]
     times, file = [_FRAME_TIME] * (len(frames) - 1) + [_LAST_FRAME_TIME], io.BytesIO()
     frames[0].save(file, "GIF", save_all=True, append_images=frames[1:], duration=times, loop=0)
     write_atomically(path, file.getvalue())

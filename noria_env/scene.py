@@ -34,8 +34,8 @@ class NoriaScene(Scene):
         return Wording(self.state._record, game.board).move(game.action_names[action])
 
     def moves(self) -> list[Move]:
-        """The discs come first, each with its inspection, and the way out comes last."""
-        moves = sorted(super().moves(), key=lambda one: (_GROUPS.index(one.group), one.group == "Discs" and one.spots))
+        """The discs come first, with their inspections after them, and the way out comes last."""
+        moves = sorted(super().moves(), key=lambda one: (_GROUPS.index(one.group), one.action.startswith("inspect")))
         return [_with_warning(move) for move in moves] if moves and moves[0].group == "Discs" else moves
 
     def advice(self) -> str:

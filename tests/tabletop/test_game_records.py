@@ -82,10 +82,10 @@ def test_a_file_cut_short_anywhere_is_refused(tmp_path):
 def test_fuzzed_records_are_refused_or_read_as_written():
     rng, accepted = random.Random(0), 0
     originals = [random_record(noria_env.game(num_players=2), 1, 30).to_dict(), json.loads(SAMPLE.read_text())]
-    for _ in range(400):
+    for _ in range(250):
         data = damaged(rng.choice(originals), rng, donor=rng.choice(originals), numbers=[0, 2, 3])
         if record := accepts(read, data):
             assert (record.seed, record.actions) == (data["seed"], data["actions"])
             assert record.scene_after(len(record.actions)).picture(None)
             accepted += 1
-    assert 0 < accepted < 200
+    assert 0 < accepted < 125

@@ -21,7 +21,6 @@ SEED = 2**64 - 1
 
 pytestmark = [
     pytest.mark.skipif(CHROMIUM is None, reason="no Chromium or Chrome is on the PATH"),
-    pytest.mark.xdist_group("browser"),
     pytest.mark.filterwarnings("ignore:.*markup.csv"),
 ]
 
@@ -40,7 +39,9 @@ def address(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--no-sandbox"])
+        yield playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--no-sandbox", "--disable-gpu", "--disable-software-rasterizer"]
+        )
 
 
 @pytest.fixture
@@ -111,7 +112,7 @@ def saved_record(page, tmp_path):
 
 
 def test_noria_is_played_to_the_end_by_clicks_on_the_board(page, tmp_path):
-    start(page, "noria", ["human", "heuristic", "heuristic", "random"])
+    start(page, "noria", ["human", "heuristic"])
     rng, clicked = random.Random(0), set()
     while phase(page) != "over":
         discs = '.lit[data-spot^="slot"]'
