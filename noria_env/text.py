@@ -51,7 +51,8 @@ def _island(index: int, island: dict[str, Any], board: Record) -> str:
 def _player(title: str, player: dict[str, Any]) -> list[str]:
     island = "no island" if player["island"] is None else f"island {player['island']}"
     factories = "1 factory" if player["factories_built"] == 1 else f"{player['factories_built']} factories"
-    active, inactive = [], []
+    active: list[str] = []
+    inactive: list[str] = []
     for slot, (name, disc) in enumerate(player["wheel"].items()):
         (active if slot in words.ACTIVE_SLOTS else inactive).append(f"{name} {disc or '-'}")
     return [

@@ -54,7 +54,8 @@ class Conversation:
         if not clue:
             raise InputError("'say' needs a clue after it")
         _check_words("clue", clue)
-        for breach in check_clue(clue, *position["spectrum"], language=self._language):
+        left, right = position["spectrum"]
+        for breach in check_clue(clue, left, right, self._language):
             if breach.binding:
                 raise InputError(f"the clue breaks rule {breach.rule}: {breach.message}")
         self.state.apply(_STAND_IN)

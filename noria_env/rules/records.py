@@ -5,7 +5,9 @@ from noria_env.rules.actions import NUM_ACTIONS
 from tabletop.compiled.jit import rule
 from tabletop.compiled.records import INT, Record, board_record, record, state_record
 
-State = Board = Player = Record
+State = Record
+Board = Record
+Player = Record
 
 PLAYER = record(
     knowledge=INT,

@@ -4,7 +4,8 @@ from tabletop.compiled.records import INT, Record, board_record, record, state_r
 from wavelength_env.rules import words
 from wavelength_env.rules.actions import NUM_ACTIONS
 
-State = Board = Record
+State = Record
+Board = Record
 
 CARDS_TO_A_WORD = 16
 CARD_WORDS = words.MAX_SPECTRA // 2 // CARDS_TO_A_WORD
