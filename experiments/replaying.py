@@ -59,10 +59,10 @@ def replay(
 
 def _with_files_found(recorded: dict[str, Any], folder: Path, given: dict[str, Any]) -> dict[str, Any]:
     """A file is looked for where it was, and then beside the record. Only a plain file will do: a pipe would hang."""
-    found = {}
+    found: dict[str, str | None] = {}
     for option in FILE_OPTIONS:
         if option not in given and isinstance(name := recorded.get(option), str):
-            places = os.path.expanduser(name), folder / Path(name).name  # noqa: PTH111 (this never raises)
+            places = os.path.expanduser(name), str(folder / Path(name).name)  # noqa: PTH111 (this never raises)
             found[option] = next(filter(os.path.isfile, places), None)
             if found[option] is None:
                 raise InputError(f"needs the file {brief(name)}: point to it with --set {option}=PATH")

@@ -37,10 +37,10 @@ def play(
     You take `seat` (default 0), and `players` fill the others in turn. With "human" among several, they are the whole
     table instead. `save` keeps a record up to date, and `resume` carries on with the game in it.
     """
-    players = [players] if isinstance(players, str | os.PathLike) else list(players)
-    has_people = len(players) > 1 and HUMAN in players
-    made = _sized_game(game, dict(options or {}), len(players) + (not has_people), is_exact=has_people)
-    table = _whole_table(made, players, seat) if has_people else _around(made, players, seat or 0)
+    given: list[Seated] = [players] if isinstance(players, str | os.PathLike) else list(players)
+    has_people = len(given) > 1 and HUMAN in given
+    made = _sized_game(game, dict(options or {}), len(given) + (not has_people), is_exact=has_people)
+    table = _whole_table(made, given, seat) if has_people else _around(made, given, seat or 0)
     names = [os.fspath(one) if isinstance(one, str | os.PathLike) else type(one).__name__ for one in table]
     seated = {place: _player(one, made) for place, one in enumerate(table) if one != HUMAN}
     if resume and save is None:

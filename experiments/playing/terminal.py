@@ -6,6 +6,7 @@ from pathlib import Path
 from experiments.playing.output import columns, say, show_result, tell
 from experiments.playing.sitting import Sitting
 from tabletop.errors import InputError, brief
+from tabletop.files import PathLike
 from tabletop.scene import Move
 
 _HELP = "Type a move's number or its name, or: undo, board, save FILE, help, quit. Enter plays an only move."
@@ -101,10 +102,9 @@ class Terminal:
         return False
 
     def _save_as(self, name: str) -> None:
-        if not name and not self._save:
-            raise InputError("save needs the name of a file")
         path = unused_path(name) if name and Path(name) != self._save else self._save
-        assert path is not None
+        if path is None:
+            raise InputError("save needs the name of a file")
         self._sitting.record().save(path)
         self._save = path
         say(f"Saved in {path}, which will be kept up to date.")
@@ -127,7 +127,7 @@ class Terminal:
         tell(sitting.history[-1], sitting.names)
 
 
-def unused_path(name: str | Path) -> Path:
+def unused_path(name: PathLike) -> Path:
     path = Path(name).expanduser()
     if path.is_dir() or (path.exists() and path.stat().st_size):
         raise InputError(f"{path} exists already: choose another name, or carry on with its game by --resume")

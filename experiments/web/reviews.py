@@ -41,12 +41,11 @@ class Review:
             return {"moves": [], "note": "The game is over." if state.is_over else "Agents cannot read a typed clue."}
         if analyse := getattr(player, "analyse", None):
             rows, values = analyse(state.view(int(dice(self._record.seed, move).integers(1 << 63))))
-            chances, verdict = np.nan_to_num(rows[0]), {"value": float(np.nan_to_num(values[0]))}
-        else:
-            chances = np.zeros(state.game.num_actions)
-            chances[state.game.action_id(decide(player, name, state, self._record.seed, move))] = 1
-            verdict = {"note": "This player gives its choice, but no probabilities and no value."}  # type: ignore
-        return {"moves": self._ranked(scene, move, chances), **verdict}
+            chances, value = np.nan_to_num(rows[0]), float(np.nan_to_num(values[0]))
+            return {"moves": self._ranked(scene, move, chances), "value": value}
+        chances = np.zeros(state.game.num_actions)
+        chances[state.game.action_id(decide(player, name, state, self._record.seed, move))] = 1
+        return {"moves": self._ranked(scene, move, chances), "note": "This player gives only its choice."}
 
     def _ranked(self, scene: Scene, move: int, chances: np.ndarray) -> list[dict[str, Any]]:
         played = scene.state.game.action_id(self._history[move].action) if move < len(self._history) else None

@@ -7,13 +7,12 @@ from tabletop.drawing import BRASS, CREAM, EDGE, MARGIN, MUTED, WELL, Box, at, p
 from wavelength_env.pictures import cards, teams
 from wavelength_env.pictures.dial import around_the_rim, dial
 from wavelength_env.rules import words
-from wavelength_env.text import Position
+from wavelength_env.text import _TASKS, Position
 
 WIDTH, HEIGHT = 1200, 820
 _HUB = WIDTH / 2, 400
 _CARD, _CLUE = Box(270, 446, 660, 70), Box(270, 526, 660, 82)
 _COLUMN, _BELOW = Box(MARGIN, 46, 232, 562), Box(MARGIN, 618, 880, 192)
-_TASKS = {"side": "choose a side", "clue": "give a clue", "talk": "talk", "final": "set the dial", "vote": "vote"}
 
 
 def draw(position: Position, said: cards.Talk, names: Sequence[str]) -> str:

@@ -158,11 +158,21 @@ def test_wavelength_is_played_to_the_end_by_dragging_the_dial(page, tmp_path):
     assert MARKUP in page.inner_text("#breakdown") and MARKUP in page.text_content("#board")
 
 
+def test_twelve_people_hand_the_screen_to_the_psychic(page, tmp_path):
+    start(page, "wavelength", ["human"] * 12)
+    assert phase(page) == "handover" and "Low" not in page.content()
+    page.screenshot(path=tmp_path / "handover.png")
+    page.click("#take-screen")
+    page.click('.lit[data-spot="side 1"]')
+    page.wait_for_selector("#clue")
+    assert "Lowb" in page.text_content("#board") and page.locator('.lit[data-spot^="clue"]').count() == 6
+
+
 def test_people_at_one_screen_type_their_clues_and_review_the_game(page, address, tmp_path):
     start(page, "coop", ["human", "human"])
     rng = random.Random(0)
     while (now := phase(page)) != "over":
-        assert ("psychic alone" in page.text_content("#board").lower()) <= (now == "person")
+        assert now == "person" or "psychic alone" not in page.text_content("#board").lower()
         if page.query_selector("#clue"):
             page.fill("#clue", "<i>Teapot</i>")
             page.keyboard.press("Enter")
