@@ -11,9 +11,11 @@ from tabletop.habits import Chart
 RULES = rules
 CHARTS = (
     Chart("Paths", "level at the end", {path: f"level_{path}" for path in words.PATHS}),
-    Chart("Discs", "on the wheel at the end", {kind: f"discs_{kind}" for kind in (*words.KINDS, "upgraded")}),
-    Chart("Politicians seated", "a game", {chamber: f"seated_{chamber}" for chamber in words.CHAMBERS}),
-    Chart("Politicians dismissed", "a game", {chamber: f"dismissed_{chamber}" for chamber in words.CHAMBERS}),
+    Chart("Discs", "discs at the end", {kind: f"discs_{kind}" for kind in (*words.KINDS, "upgraded")}),
+    Chart("Politicians seated", "seated in a game", {chamber: f"seated_{chamber}" for chamber in words.CHAMBERS}),
+    Chart(
+        "Politicians dismissed", "dismissed in a game", {chamber: f"dismissed_{chamber}" for chamber in words.CHAMBERS}
+    ),
 )
 COUNTS = tuple(name for chart in CHARTS for name in chart.bars.values())
 _DISCS, _UPGRADED, _SEATED, _DISMISSED = map(

@@ -38,13 +38,15 @@ class Curve(NamedTuple):
 
 class Panel(NamedTuple):
     title: str
+    unit: str
     curves: list[Curve]
     is_rate: bool = False
 
 
-def short(name: str) -> str:
-    """Names that are paths differ mostly at their ends."""
-    return name if len(name) <= _LONGEST_NAME else f"{name[:10]}…{name[11 - _LONGEST_NAME :]}"
+def shortened(names: Sequence[str]) -> list[str]:
+    """Paths differ mostly at their ends. Names that would come out alike are numbered."""
+    short = [name if len(name) <= _LONGEST_NAME else f"{name[:10]}…{name[11 - _LONGEST_NAME :]}" for name in names]
+    return short if len(set(short)) == len(short) else [f"{number}. {name}" for number, name in enumerate(short, 1)]
 
 
 @contextlib.contextmanager
@@ -62,7 +64,7 @@ def _png(figure: Figure) -> bytes:
 
 def _room_for(names: Sequence[str]) -> float:
     """In inches."""
-    return 0.3 + 0.075 * max(len(short(name)) for name in names)
+    return 0.3 + 0.075 * max(map(len, shortened(names)))
 
 
 @_styled()
@@ -71,23 +73,25 @@ def curves(panels: Sequence[Panel]) -> bytes:
     labels = list(dict.fromkeys(curve.label for panel in panels for curve in panel.curves))
     across = min(len(panels), 2 if len(panels) == 4 else 3)
     down, keys = math.ceil(len(panels) / across), {}
-    figure = Figure((min(3.2 + 3.2 * across, 9.6), 2.9 * down + 0.3 + 0.2 * math.ceil(len(labels) / 2)))
+    width = min(3.2 + 3.2 * across, 9.6)
+    in_a_line = int(width / (_room_for(labels) + 0.7))  # of the legend
+    figure = Figure((width, 2.9 * down + 0.3 + 0.2 * math.ceil(len(labels) / in_a_line)))
     for place, panel in enumerate(panels, 1):
         axes = figure.add_subplot(down, across, place)
         for label, steps, estimates in panel.curves:
             index, (value, low, high) = labels.index(label), estimates.T
             colour, marker = _COLOURS[index % len(_COLOURS)], "osD^v"[index % 5]
-            axes.fill_between(steps, low, high, color=colour, alpha=0.18, linewidth=0)
+            axes.fill_between(steps, low, high, color=colour, alpha=0.18, linewidth=0 if len(steps) > 1 else 4)
             look = {"color": colour, "linestyle": _DASHES[index % len(_DASHES)], "marker": marker, "markersize": 3.5}
             (keys[label],) = axes.plot(steps, value, markevery=len(steps) // 20 + 1, clip_on=False, **look)
-        axes.set(title=short(panel.title), xlabel="training steps", xlim=(0, None))
+        axes.set(title=shortened([panel.title])[0], ylabel=panel.unit, xlabel="training steps", xlim=(0, None))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.locator_params(axis="x", nbins=5)
         axes.grid()
         if panel.is_rate:
             axes.set_ylim(0, 1)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(keys.values(), keys.keys(), loc="outside lower center", ncols=2, handlelength=3)
+    figure.legend(keys.values(), shortened(list(keys)), loc="outside lower center", ncols=in_a_line, handlelength=3)
     return _png(figure)
 
 
@@ -102,7 +106,7 @@ def dots(
     axes.plot(value, rows, "o", color=_COLOURS[0], markersize=5)
     for (label, place), dashes in zip(marks.items(), itertools.cycle(_DASHES[1:])):
         axes.axvline(place, color=_COLOURS[1], linestyle=dashes, linewidth=1.2, label=label)
-    axes.set_yticks(rows, map(short, names))
+    axes.set_yticks(rows, shortened(names))
     axes.set(xlabel=unit, ylim=(len(names) - 0.4, -0.6), axisbelow=True)
     axes.grid()
     if is_rate:
@@ -127,7 +131,8 @@ def matrix(
     width, height = (0.55 if len(columns) > 4 else 0.8, 0.32 if len(rows) < 20 else 0.2) if is_written else (0.15, 0.15)
     is_slanted = max(map(len, columns)) * 0.075 > width
     above = 0.5 + is_slanted * _room_for(columns) * (0.7 if is_written else 0.85)
-    figure = Figure((_room_for(rows) + 1.6 + width * len(columns), above + max(height * len(rows), 1.3)))
+    beside = _room_for(rows) + 1.6 + is_slanted * is_written * 0.3 * _room_for(columns)
+    figure = Figure((beside + width * len(columns), above + max(height * len(rows), 1.6)))
     axes = figure.add_subplot()
     norm = mpl.colors.Normalize() if par is None else mpl.colors.TwoSlopeNorm(par, 0, 1)
     colours = mpl.colormaps["viridis" if par is None else "RdBu"].with_extremes(bad="#d9dce1")
@@ -138,8 +143,8 @@ def matrix(
         axes.text(column, row, format(values[row, column], form), ha="center", va="center", color=ink, in_layout=False)
     slant: Any = {"rotation": 45 if is_written else 90, "ha": "left", "va": "center", "rotation_mode": "anchor"}
     axes.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=9 if is_written else 7)
-    axes.set_yticks(range(len(rows)), map(short, rows))
-    axes.set_xticks(range(len(columns)), map(short, columns), **slant if is_slanted else {})
+    axes.set_yticks(range(len(rows)), shortened(rows))
+    axes.set_xticks(range(len(columns)), shortened(columns), **slant if is_slanted else {})
     axes.set(ylabel=titles[0], xlabel=titles[1], frame_on=False)
     axes.xaxis.set_label_position("top")
     ticks = None if par is None else PercentFormatter(1)

@@ -66,13 +66,13 @@ class _Exhibits:
         curves, steps = [], np.array([entry.steps for entry in entries])
         for run in dict.fromkeys(entry.run for entry in entries if entry.run):
             own = sorted((player for player, entry in enumerate(entries) if entry.run == run), key=steps.__getitem__)
-            curves.append(Curve(figures.short(printable(run)), steps[own], estimates[own]))
+            curves.append(Curve(printable(run), steps[own], estimates[own]))
         sheet = [
             {"run": printable(entry.run), "steps": entry.steps} | tables.with_interval(measure, estimate)
             for entry, estimate in zip(entries, estimates, strict=True)
             if entry.run
         ]
-        picture = figures.curves([Panel(measure.replace("_", " "), curves)])
+        picture = figures.curves([Panel("", measure.replace("_", " "), curves)])
         return Exhibit("progress", "Progress in training", "Each snapshot, with its 95% interval.", picture, sheet)
 
     def _head_to_head(self) -> Exhibit:
@@ -93,7 +93,7 @@ class _Exhibits:
         means = estimates[np.ix_(self._order, self._order)][..., 0]
         picture = figures.matrix(means, (self._names, self._names), roles, chart.unit, ".2f")
         caption = (
-            f"The row as {roles[0]} with the column as {roles[1]}, in {self._plan.cross_play:,} games for each pair. "
+            f"{tables.cross_play_summary(self._analysis)} "
             f"A diagonal that stands out means players who understand only themselves. {chart.note}"
         )
         return Exhibit("cross-play", chart.title, caption, picture, self._sheets["cross_play_intervals"])

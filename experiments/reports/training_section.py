@@ -16,7 +16,7 @@ from tabletop.documents import Document
 from tabletop.errors import printable
 from tabletop.files import read_json
 
-_BAND = "A line is the mean over seeds, and its band runs from the lowest seed to the highest."
+_BAND = "A line is the mean over seeds, with a band from the lowest to the highest, as far as all have come."
 _GROUPS = {  # by the start of a column's name
     "win_rate/": ("win-rate", "Win rate in evaluation"),
     "score/": ("score", "Score in evaluation"),
@@ -69,27 +69,27 @@ def _exhibit(start: str, columns: list[str], experiments: dict[str, list[_Run]])
         for label, runs in experiments.items():
             steps, estimates, seeds = over_seeds([run.rows for run in runs], column)
             if len(steps):
-                key = figures.short(label) + (f" ({len(runs)} seeds)" if len(runs) > 1 else "")
-                curves.append(Curve(key, steps, estimates))
+                curves.append(Curve(label + (f" ({len(runs)} seeds)" if len(runs) > 1 else ""), steps, estimates))
             sheet += [
-                {"run": label, "metric": printable(column), "steps": int(step), "seeds": int(count)}
+                {"run": label, "metric": printable(column), "steps": int(step), "seeds": seeds}
                 | dict(zip(("mean", "lowest", "highest"), estimate, strict=True))
-                for step, count, estimate in zip(steps, seeds, estimates.tolist(), strict=True)
+                for step, estimate in zip(steps, estimates.tolist(), strict=True)
             ]
-        title = {"": "mean score", "co-op": "co-op"}.get(opponent, f"against {opponent}")
-        panels.append(Panel(title, curves, is_rate=start == "win_rate/"))
+        title = {"": "training games", "co-op": "co-op"}.get(opponent, f"against {opponent}")
+        is_rate = start == "win_rate/"
+        panels.append(Panel(title, "wins" if is_rate else "mean score", curves, is_rate))
     return Exhibit(*_GROUPS[start], _BAND, figures.curves(panels), sheet)
 
 
-def over_seeds(runs: Sequence[list[run_folder.Row]], column: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Steps, and at each the mean, lowest and highest, and how many seeds these are of.
+def over_seeds(runs: Sequence[list[run_folder.Row]], column: str) -> tuple[np.ndarray, np.ndarray, int]:
+    """Steps; at each the mean, lowest and highest; and how many seeds these are of.
 
-    Seeds log at different steps, so each is interpolated between its own first and last, and never beyond them.
+    Seeds log at different steps, so they are interpolated, over the span that they all cover.
     """
     series = [np.array(points).T for rows in runs if (points := [(r["steps"], r[column]) for r in rows if column in r])]
     if not series:
-        return np.empty(0), np.empty((0, 3)), np.empty(0)
-    steps = np.unique(np.concatenate([own for own, _ in series]))
-    values = np.ma.masked_invalid([np.interp(steps, *own, left=np.nan, right=np.nan) for own in series])
-    estimates = np.ma.column_stack([values.mean(axis=0), values.min(axis=0), values.max(axis=0)]).filled(np.nan)
-    return steps, estimates, values.count(axis=0)
+        return np.empty(0), np.empty((0, 3)), 0
+    logged = [steps for steps, _ in series]
+    steps = np.unique(max(logged, key=len).clip(max(own[0] for own in logged), min(own[-1] for own in logged)))
+    values = np.array([np.interp(steps, *own) for own in series])
+    return steps, np.column_stack([values.mean(axis=0), values.min(axis=0), values.max(axis=0)]), len(series)

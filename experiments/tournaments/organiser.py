@@ -80,7 +80,7 @@ def _plan(game: Game, entries: tuple[Entry, ...], games: int, seed: int, cross_p
     games = schedule.rounded_games(whole_number("games", games, 1, MAX_GAMES), len(entries), game.num_teams)
     roles = getattr(habits, "ROLES", None)
     if cross_play is None:
-        cross_play = min(max(games // pairs // 2, _FEWEST_CROSS_GAMES), _MOST_CROSS_GAMES) if roles else 0
+        cross_play = min(max(games // pairs, _FEWEST_CROSS_GAMES), _MOST_CROSS_GAMES) if roles else 0
     cross_play = whole_number("cross_play", cross_play, 0, MAX_GAMES // pairs)
     if cross_play and not roles:
         raise InputError(f"{game.name} has no cross-play: its players have no roles to swap within a team")

@@ -39,16 +39,16 @@ class Standings:
         if not plan.is_coop:
             rates = (" (".join(tables.spelt(estimate, ".1%")) + ")" for estimate in analysis.seats[-1])
             parts.append(f"Wins by {plan.place}, from the first: {', '.join(rates)}")
-            parts.append(self._matrix("Head to head: how often the row finished ahead", analysis.head_to_head, ".0%"))
-        if analysis.cross_play is not None and plan.roles and plan.cross_chart:
-            title = f"Cross-play: {plan.cross_chart.unit}, with the row as {plan.roles[0]}"
-            parts.append(self._matrix(f"{title} and the column as {plan.roles[1]}", analysis.cross_play[..., 0], ".2f"))
+            parts.append(self._matrix("Head to head. How often the row finished ahead.", analysis.head_to_head, ".0%"))
+        if analysis.cross_play is not None:
+            title = f"Cross-play. {tables.cross_play_summary(analysis)}"
+            parts.append(self._matrix(title, analysis.cross_play[..., 0], ".2f"))
         return "\n\n".join(parts)
 
     def _matrix(self, title: str, matrix: np.ndarray, form: str) -> str:
         ranking, labels = self._analysis.ranking, self._analysis.plan.labels
         if len(ranking) > _LARGEST_PRINTED_MATRIX:
-            return f"{title}. It is too large to print: see --json, or the files of --out."
+            return f"{title} It is too large to print: see --json, or the files of --out."
         rows = [["", "", *(str(rank + 1) for rank in range(len(ranking)))]]
         for rank, player in enumerate(ranking, 1):
             rows.append([str(rank), labels[player], *(tables.figure(value, form) for value in matrix[player, ranking])])

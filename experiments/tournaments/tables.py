@@ -81,3 +81,12 @@ def summary(analysis: Analysis) -> str:
     text += f" on {len(np.unique(games.deals)):,} deals"
     text += f", {games.truncated.sum():,} of them truncated." if games.truncated.any() else "."
     return f"{text} {NO_RATINGS}" if plan.is_coop else f"{text} Equal players would each win {analysis.par:.0%}."
+
+
+def cross_play_summary(analysis: Analysis) -> str:
+    plan = analysis.plan
+    assert analysis.cross_play is not None and plan.roles and plan.cross_chart
+    text = f"{plan.cross_chart.unit.capitalize()}, with the row as {plan.roles[0]} and the column as {plan.roles[1]}"
+    margins = np.ptp(analysis.cross_play, axis=2) / 2
+    margin = "" if np.isnan(margins).all() else f", good to about {np.nanmedian(margins):.2f} at 95%"
+    return f"{text} ({plan.cross_play:,} games a pair{margin})."

@@ -100,9 +100,21 @@ def test_a_tournament_on_ray_equals_the_local_one_though_a_worker_is_killed(clus
     assert files_in(tmp_path / "there") == files_in(tmp_path / "here")
 
 
+def interrupting_once_a_seed_ends(bring_home):
+    def wrapped(place, files):
+        bring_home(place, files)
+        if json.loads(files[run_folder.SUMMARY])["finished"]:
+            raise KeyboardInterrupt
+
+    return wrapped
+
+
 def test_seeds_on_ray_end_on_the_local_weights_though_a_worker_is_killed(cluster, mortal, tmp_path, monkeypatch):
     monkeypatch.setattr(spread, "LEG_SECONDS", 0.02)
-    there = run(tmp_path / "there", (0, 1), steps=500, against=mortal, ray=cluster)
+    monkeypatch.setattr(spread, "_bring_home", interrupting_once_a_seed_ends(spread._bring_home))
+    with pytest.raises(KeyboardInterrupt, match="--resume carries on"):
+        run(tmp_path / "there", (0, 1), steps=500, against=mortal, ray=cluster)
+    there = run(tmp_path / "there", (0, 1), steps=500, against=mortal, resume=True)
     here = run(tmp_path / "here", (0, 1), steps=500, against=mortal)
     assert len(checkpoints(here)) == 2 * (3 + 2) and checkpoints(there) == checkpoints(here)
     assert len(run_folder.read_metrics(there / "seed-1")) == len(run_folder.read_metrics(here / "seed-1"))

@@ -44,7 +44,7 @@ def test_an_interrupted_tournament_plays_only_what_is_left(unbroken, tmp_path):
     assert len(pd.read_csv(tmp_path / "games.csv")) == 128
     counter = AtGame(np.inf, None)
     play(Hooked(counter), out=tmp_path)
-    assert len(counter.seen) == 72 + 3 * 25  # and the three pairs of cross-play that it is in
+    assert len(counter.seen) == 72 + 3 * 50  # and the three pairs of cross-play that it is in
     assert files_in(tmp_path) == files_in(unbroken)
 
 
