@@ -107,9 +107,10 @@ class Learner:
         ppo, policy, losses = self._recipe.ppo, self._policy, []
         policy.optimizer.param_groups[0]["lr"] = ppo.learning_rate[0]
         for sample in self._rollout.get(ppo.minibatch):
-            values, log_probs, _ = policy.evaluate_actions(sample.observations, sample.actions)  # type: ignore[arg-type]
+            values, log_probs, entropies = policy.evaluate_actions(sample.observations, sample.actions)  # type: ignore[arg-type]
             policy.optimizer.zero_grad()
-            (ppo.value_weight * (values.flatten() - sample.returns).square().mean() - log_probs.mean()).backward()
+            gains = log_probs + self._recipe.imitation.entropy * entropies
+            (ppo.value_weight * (values.flatten() - sample.returns).square() - gains).mean().backward()
             clip_grad_norm_(policy.parameters(), ppo.max_gradient)
             policy.optimizer.step()
             losses.append(-log_probs.mean().item())

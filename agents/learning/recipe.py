@@ -51,6 +51,7 @@ class Imitation(Section, frozen=True):
 
     teacher: str = "heuristic"
     until: Share = 0.0  # the share of the run
+    entropy: Weight = 0.0  # a bonus that keeps other moves likely enough for PPO to try them
 
 
 class League(Section, frozen=True):
