@@ -20,7 +20,7 @@ class AecEnv(Table, AECEnv):  # type: ignore[misc]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict(self.rewards)
         self.terminations, self.truncations = self._endings()
-        self.infos = {agent: {"illegal": False} for agent in self.agents}
+        self.infos: dict[str, dict[str, Any]] = {agent: {"illegal": False} for agent in self.agents}
         self.agent_selection = self._names[state._seat]
         self._after_change()
 
