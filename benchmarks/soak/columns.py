@@ -15,7 +15,7 @@ class Columns:
 
     def __getattr__(self, name: str) -> Any:
         field = self._records[name]
-        setattr(self, name, Columns(field) if field.dtype.names else np.ascontiguousarray(np.moveaxis(field, 0, -1)))
+        setattr(self, name, Columns(field) if field.dtype.names else field.transpose(*range(1, field.ndim), 0).copy())
         return getattr(self, name)
 
 

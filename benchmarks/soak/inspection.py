@@ -10,7 +10,7 @@ from tabletop.compiled.records import Record
 from tabletop.players import HeuristicPlayer
 
 SELDOM = 128  # steps between the checks that are slow
-_STATES_AT_ONCE = 2048  # enough to make NumPy's calls cheap, and few enough to stay in the cache
+_STATES_AT_ONCE = 4096  # enough to make the cost of calling NumPy small
 _LONGEST_GAME = 10_000  # steps: several times the longest that random play gives
 
 
@@ -28,7 +28,8 @@ class Inspection:
         self._heuristics = [HeuristicPlayer(game, style) for style in game.styles]
         self._lowest = np.array(game.rules.OBSERVATION.low, np.float32)
         self._lengths = np.zeros(num_games, np.int64)
-        self._states: list[np.ndarray] = []
+        self._states = np.zeros((_STATES_AT_ONCE + 2 * num_games, game.rules.STATE.itemsize), np.uint8)
+        self._num_states = 0
 
     def play(self, steps: int, heuristic_every: int = SELDOM) -> None:
         """Play this many steps of each game, or raise `Breach`."""
@@ -40,7 +41,7 @@ class Inspection:
             self._check_step(step)
             if number % SELDOM == 0:
                 self._check_a_stored_state()
-            if len(self._states) * len(self._batch) >= _STATES_AT_ONCE or number == steps:
+            if self._num_states >= _STATES_AT_ONCE or number == steps:
                 self._check_states()
 
     def _random_actions(self, number: int) -> np.ndarray:
@@ -56,7 +57,9 @@ class Inspection:
         return self._batch.step(actions)
 
     def _check_observations(self, observations: np.ndarray) -> None:
-        _require("observations are in bounds", (observations >= self._lowest).all() and observations.max() <= 1)
+        _require(
+            "observations are in bounds", (observations.min(axis=0) >= self._lowest).all() and observations.max() <= 1
+        )
 
     def _check_step(self, step: Step) -> None:
         teams, ended = self._game.num_teams, step.terminated | step.truncated
@@ -68,7 +71,9 @@ class Inspection:
         self._lengths = np.where(ended, 0, self._lengths + 1)
         _require("every game ends", self._lengths.max() < _LONGEST_GAME)
         self.games_finished += int(ended.sum())
-        self._states.append(np.concatenate([self._batch._states, self._batch._finished[ended]]))
+        for states in (self._batch._states, self._batch._finished[ended]):
+            self._states[self._num_states :][: len(states)] = states
+            self._num_states += len(states)
 
     def _check_a_stored_state(self) -> None:
         state = self._batch.state(int(self._rng.integers(len(self._batch))))
@@ -76,8 +81,8 @@ class Inspection:
         _require("a stored state is restored exactly", np.array_equal(restored._bytes, state._bytes))
 
     def _check_states(self) -> None:
-        records = np.concatenate(self._states).view(self._game.rules.STATE)[:, 0]
-        self._states.clear()
+        records = self._states[: self._num_states].view(self._game.rules.STATE)[:, 0]
+        self._num_states = 0
         for name, holds in self._invariants(Columns(records), self._game.board).items():
             if not holds.all():
                 first = holds.reshape(-1, len(records)).all(axis=0).argmin()

@@ -64,8 +64,8 @@ def invariants(state: Columns, board: Record) -> Invariants:
 
 def _ships_are_conserved(state: Columns, board: Record) -> np.ndarray:
     revealed = np.arange(words.MAX_ISLANDS)[:, None] < state.num_revealed
-    due = np.maximum(board.num_players + board.tiles["ships"], 0).T[:, state.islands.tile]
-    dealt = np.minimum(board.num_players + (due * revealed).sum(axis=1), board.ship_supply)
+    due = np.maximum(board.num_players + board.tiles["ships"], 0).T.take(state.islands.tile, axis=1)
+    dealt = np.minimum(board.num_players + (due * revealed).sum(axis=1, dtype=np.int32), board.ship_supply)
     return state.players.ships.sum(axis=0) + state.islands.ships.sum(axis=0) == dealt
 
 
@@ -74,7 +74,7 @@ def _discs_are_conserved(state: Columns, board: Record) -> np.ndarray:
     is_waiting = np.arange(words.MAX_WAITING)[:, None] < state.turn.num_waiting
     on_wheels = state.players.wheel[: board.num_players].reshape(-1, len(state.to_move)) & (words.UPGRADED - 1)
     out = np.concatenate([on_wheels, np.where(is_waiting, state.turn.waiting, words.EMPTY)]).astype(np.int8)
-    found = (out == kinds).sum(axis=1, dtype=np.int8) + state.market
+    found = (out == kinds).view(np.int8).sum(axis=1, dtype=np.int8) + state.market
     on_a_start_wheel = np.bincount(board.start_wheel, minlength=words.NUM_KINDS)[: words.NUM_KINDS, None]
     on_a_start_wheel[: words.NUM_RESOURCES] = 1
     total = board.num_players * on_a_start_wheel + board.stock
@@ -83,16 +83,17 @@ def _discs_are_conserved(state: Columns, board: Record) -> np.ndarray:
 
 def _factories(state: Columns, board: Record) -> Invariants:
     players, seats = state.players, board.num_players
-    in_play = np.arange(board.islands_in_play)
-    is_own = state.islands.builders[in_play] == np.arange(seats)[:, None, None, None]  # by seat, island and space
-    weights = 1 << 12 * np.arange(words.NUM_GOODS)  # five counts in one number
-    on_spaces = (board.tiles["warehouses"] @ weights)[state.islands.tile[in_play]].swapaxes(1, 2)
+    in_play = slice(board.islands_in_play)
+    builders = state.islands.builders[in_play].astype(np.int8)
+    is_own = (builders == np.arange(seats, dtype=np.int8)[:, None, None, None]).view(np.int8)  # seat, island, space
+    weights = 1 << 6 * np.arange(words.NUM_GOODS, dtype=np.int32)  # five counts in one number
+    on_spaces = (board.tiles["warehouses"] @ weights).T.take(state.islands.tile[in_play], axis=1)
     owned = ((players.goods + players.empty_warehouses)[:seats] * weights[:, None]).sum(axis=1)
     return {
         "factories built stand on the islands": is_own.sum(axis=(1, 2), dtype=np.int8)
         == players.factories_built[:seats],
         "factories run out": players.factories_built <= board.factories,
-        "warehouses come from factories": (is_own * on_spaces).sum(axis=(1, 2)) == owned,
+        "warehouses come from factories": np.einsum("pisg,sig->pg", is_own, on_spaces) == owned,
     }
 
 
