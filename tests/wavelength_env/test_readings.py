@@ -72,7 +72,10 @@ def test_the_heuristics_points_a_turn(num_players, points, tmp_path):
     """The shipped spreads are widest in the middle of the dial, which costs a lone guesser about 0.07 points."""
     rng = np.random.default_rng(0)
     clues = enumerate(rng.uniform((0, 11), (100, 33), (200 * 24, 2)))
-    rows = [f"Up,Down {number // 24},Kite{number % 24}x,{place:.1f},{spread:.1f}" for number, (place, spread) in clues]
+    rows = [
+        f"Up,Down {number // 24},{chr(97 + number % 24)}ite,{place:.1f},{spread:.1f}"
+        for number, (place, spread) in clues
+    ]
     (tmp_path / "even.csv").write_text("\n".join(["left,right,clue,position,spread", *rows]))
     assert points_a_turn(num_players=num_players, deck=tmp_path / "even.csv") == pytest.approx(points, abs=0.05)
     assert points_a_turn(num_players=num_players) == pytest.approx(points, abs=0.12)
