@@ -25,7 +25,7 @@ def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
 
 
 def write_sheet(path: Path, sheet: Sheet) -> None:
-    rows = [[*sheet[0], "format_version"], *([*row.values(), SHEET_FORMAT] for row in sheet)]
+    rows: list[list[Any]] = [[*sheet[0], "format_version"], *([*row.values(), SHEET_FORMAT] for row in sheet)]
     write_atomically(path, csv_lines(map(_cell, row) for row in rows))
 
 

@@ -82,7 +82,7 @@ def curves(panels: Sequence[Panel]) -> bytes:
             index, (value, low, high) = labels.index(label), estimates.T
             colour, marker = _COLOURS[index % len(_COLOURS)], "osD^v"[index % 5]
             axes.fill_between(steps, low, high, color=colour, alpha=0.18, linewidth=0 if len(steps) > 1 else 4)
-            look = {"color": colour, "linestyle": _DASHES[index % len(_DASHES)], "marker": marker, "markersize": 3.5}
+            look: Any = {"color": colour, "linestyle": _DASHES[index % len(_DASHES)], "marker": marker, "ms": 3.5}
             (keys[label],) = axes.plot(steps, value, markevery=len(steps) // 20 + 1, clip_on=False, **look)
         axes.set(title=shortened([panel.title])[0], ylabel=panel.unit, xlabel="training steps", xlim=(0, None))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))

@@ -1,9 +1,9 @@
 """From folders to a page, with each figure's PNG and CSV beside it."""
 
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from experiments.folders import held
 from experiments.reports import page
@@ -21,9 +21,9 @@ def report(*folders: PathLike | Sequence[PathLike], out: PathLike | None = None)
 
     It goes in `out`, or else in `report` within the first folder, and replaces an earlier report there.
     """
-    given = [one for item in folders for one in (item if isinstance(item, list | tuple) else [item])]
+    given: list[Any] = [one for item in folders for one in (item if isinstance(item, list | tuple) else [item])]
     sources = find_sources(given)
-    folder = Path(os.fspath(given[0]), "report") if out is None else Path(out)
+    folder = Path(given[0], "report") if out is None else Path(out)
     folder = folder.expanduser()
     earlier = _earlier_files(folder)
     require("matplotlib", "report")

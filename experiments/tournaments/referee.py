@@ -49,7 +49,7 @@ class Referee:
             trace = "".join(traceback.format_exception(error.__cause__)) if error.__cause__ else ""
             failure = Failure(error.player, error.deed, error.row, matches.actions(error.row), trace)
         rows = np.flatnonzero(matches.finished)
-        actions = [matches.actions(row) for row in rows] if self.records and not chunk.is_cross_play else []
+        actions = [matches.actions(row) for row in rows.tolist()] if self.records and not chunk.is_cross_play else []
         return Played(chunk, self._results(chunk, matches).only(rows), actions, failure)
 
     def _results(self, chunk: Chunk, matches: Matches) -> Results:

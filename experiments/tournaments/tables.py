@@ -78,7 +78,8 @@ def summary(analysis: Analysis) -> str:
     plan, games = analysis.plan, analysis.games
     played = f"{len(games.numbers):,}" + (f" of {plan.games:,}" if len(games.numbers) < plan.games else "")
     text = f"{plan.env_id}, {plan.num_players} seats, seed {plan.seed}: {played} games"
-    text += f" on {len(np.unique(games.deals)):,} deals"
+    deals = len(np.unique(games.deals))
+    text += f" on {deals:,} deal{'s' * (deals > 1)}"
     text += f", {games.truncated.sum():,} of them truncated." if games.truncated.any() else "."
     return f"{text} {NO_RATINGS}" if plan.is_coop else f"{text} Equal players would each win {analysis.par:.0%}."
 

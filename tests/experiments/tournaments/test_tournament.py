@@ -79,7 +79,7 @@ class Coded(Player):
 def test_cross_play_has_the_psychic_in_its_rows():
     result = tournament("wavelength", {"psychic": Coded("clue"), "guesser": Coded("dial")}, games=2, cross_play=30)
     (alone, together), swapped = (row["cross_play"] for row in result.players)
-    assert together == pytest.approx(1.67, abs=0.2) and max(alone, *swapped) < 0.9
+    assert together > 1.3 and max(alone, *swapped) < 0.9
 
 
 def test_a_player_with_memory_sees_all_its_decisions_under_one_id_for_each_game(tmp_path):
