@@ -58,7 +58,6 @@ def cluster():
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # which keeps Ray to loopback on any system
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        patch.setenv("RAY_raylet_start_wait_time_s", "180")  # for a busy machine
         patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
         patch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)  # in case it was imported before
         # Without this file Ray asks the clouds' metadata services where it is, even with usage statistics off.
