@@ -22,18 +22,19 @@ class SearchPlayer(Player):
         self._mind = mind_with(game, game.styles[""])
 
     def act(self, view: View) -> np.ndarray:
-        """The action that was tried most, and of those the one that did best."""
+        """The action of most worth. A network's prior counts too, so with one it is among those tried most."""
         actions = view.action_mask.argmax(axis=1)
         rows = np.flatnonzero(view.action_mask.sum(axis=1) > 1)
-        visits, means = self._search(view, rows)
-        actions[rows] = np.where(visits == visits.max(axis=1, keepdims=True), means, -np.inf).argmax(axis=1)
+        visits, worths = self._search(view, rows)
+        enough = visits.max(axis=1, keepdims=True) if self._network else 1
+        actions[rows] = np.where(visits >= enough, worths, -np.inf).argmax(axis=1)
         return actions
 
     def analyse(self, view: View) -> tuple[np.ndarray, np.ndarray]:
-        """For each row, each action's share of the simulations, and their mean result."""
-        visits, means = self._search(view, np.arange(len(view)))
+        """For each row, each action's share of the simulations, and the mean worth of those."""
+        visits, worths = self._search(view, np.arange(len(view)))
         shares = visits / self._simulations
-        return shares, (shares * means).sum(axis=1)
+        return shares, (shares * worths).sum(axis=1)
 
     def _search(self, view: View, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         check_same_rules(self._rules, view)
@@ -41,19 +42,19 @@ class SearchPlayer(Player):
         searches = np.zeros((len(rows), kernels.SEARCH.itemsize), np.uint8)
         searches[:, : view._states.shape[1]] = view._states[rows]  # the field `root`
         searches.view(kernels.SEARCH)["seed"][:, 0] = view.rng.bit_generator.random_raw(len(rows))
-        visits, means = np.zeros((2, len(rows), view.game.num_actions))
+        visits, worths = np.zeros((2, len(rows), view.game.num_actions))
         tree_bytes = (self._simulations + 1) * kernels.NODE.itemsize
         if self._network is None:
             nodes = np.empty(tree_bytes, np.uint8)
-            kernels.plain_search(searches, nodes, view.game._board, self._mind.copy(), visits, means)
-            return visits, means
+            kernels.plain_search(searches, nodes, view.game._board, self._mind.copy(), visits, worths)
+            return visits, worths
         together = max(_TREE_BYTES // tree_bytes, 1)
         for first in range(0, max(len(rows), 1), together):
             part = slice(first, first + together)
             nodes = np.empty((len(rows[part]), tree_bytes), np.uint8)
             seen = view.observation[rows[part]], view.action_mask[rows[part]]
-            _guide(self._network, kernels, view.game, searches[part], nodes, seen, (visits[part], means[part]))
-        return visits, means
+            _guide(self._network, kernels, view.game, searches[part], nodes, seen, (visits[part], worths[part]))
+        return visits, worths
 
 
 def _guide(

@@ -20,10 +20,10 @@ STATE, BOARD, MIND = rules.STATE, rules.BOARD, rules.MIND
 NUM_ACTIONS = len(rules.ACTION_NAMES)
 CAN_EVALUATE = hasattr(rules, "evaluate")
 ROOT = UNTRIED = 0  # the root is nobody's child
-_PLAIN_CURIOSITY, _GUIDED_CURIOSITY = (0.3 if CAN_EVALUATE else 1.0), 2.0
+_PLAIN_CURIOSITY, _GUIDED_CURIOSITY = (0.5 if CAN_EVALUATE else 1.0), 2.0
 
-# `total` adds up the results for `team`, which chose the node's last action.
-NODE = record(total=np.float64, visits=INT, parent=INT, team=INT, children=(INT, NUM_ACTIONS))
+# A node's `worth` is to `team`, which chose its last action.
+NODE = record(worth=np.float64, visits=INT, has_untried=INT, parent=INT, team=INT, children=(INT, NUM_ACTIONS))
 SEARCH = record(
     root=(STATE, 1),
     line=(STATE, 1),  # the simulation in hand
@@ -42,7 +42,7 @@ SEARCH = record(
 @rule
 def add_node(search: Record, nodes: Array, team: int) -> int:
     node = nodes[search.num_nodes]
-    node.total, node.visits, node.parent, node.team = 0.0, 0, search.node, team
+    node.worth, node.visits, node.has_untried, node.parent, node.team = 0.0, 0, True, search.node, team
     for action in range(NUM_ACTIONS):
         node.children[action] = UNTRIED
     search.num_nodes += 1
@@ -58,8 +58,8 @@ def plant(search: Record, nodes: Array, board: Record) -> None:
 
 @rule
 def rating(search: Record, node: Record) -> float:
-    """A node's mean result, from 0 for the lowest that the search has seen to 1 for the highest."""
-    return (node.total / node.visits - search.lowest) / max(search.highest - search.lowest, 1e-9)
+    """A node's worth, from 0 for the lowest that the search has seen to 1 for the highest."""
+    return (node.worth - search.lowest) / max(search.highest - search.lowest, 1e-9)
 
 
 @rule
@@ -74,12 +74,29 @@ def descend(search: Record, nodes: Array, board: Record, action: int) -> None:
 
 
 @rule
-def back_up(search: Record, nodes: Array) -> None:
-    """Count the simulation's results in every node on its way, and go back to the root."""
+def best_worth(node: Record, nodes: Array) -> float:
+    best = -np.inf
+    for child in node.children:
+        if child != UNTRIED:
+            best = max(best, nodes[child].worth)
+    return best
+
+
+@rule
+def back_up(search: Record, nodes: Array, by_best: bool) -> None:
+    """Count the simulation's results in every node on its way, and go back to the root.
+
+    A node is worth the mean of its results or, `by_best`, as much as its best action.
+    """
+    leaf = search.node
     while True:
         node = nodes[search.node]
         result = search.results[node.team]
-        node.total, node.visits = node.total + result, node.visits + 1
+        node.visits += 1
+        if by_best and search.node != leaf:
+            node.worth = max(node.worth if node.has_untried else -np.inf, best_worth(node, nodes))
+        else:
+            node.worth += (result - node.worth) / node.visits
         search.lowest, search.highest = min(search.lowest, result), max(search.highest, result)
         if search.node == ROOT:
             break
@@ -88,11 +105,11 @@ def back_up(search: Record, nodes: Array) -> None:
 
 
 @rule
-def report(nodes: Array, visits: Array, means: Array) -> None:
+def report(nodes: Array, visits: Array, worths: Array) -> None:
     for action in range(NUM_ACTIONS):
         if nodes[ROOT].children[action] != UNTRIED:
             child = nodes[nodes[ROOT].children[action]]
-            visits[action], means[action] = child.visits, child.total / child.visits
+            visits[action], worths[action] = child.visits, child.worth
 
 
 # Without a network
@@ -113,6 +130,7 @@ def upper_bound_choice(search: Record, nodes: Array) -> int:
                 promise = rating(search, child) + doubt / math.sqrt(child.visits)
             if promise > best:
                 choice, best = action, promise
+    node.has_untried = node.children[choice] == UNTRIED
     return choice
 
 
@@ -149,7 +167,7 @@ else:
 
 @kernel
 def plain_search(
-    searches_bytes: Array, nodes_bytes: Array, board_bytes: Array, mind_bytes: Array, visits: Array, means: Array
+    searches_bytes: Array, nodes_bytes: Array, board_bytes: Array, mind_bytes: Array, visits: Array, worths: Array
 ) -> None:
     """Search each row in turn, in one tree, until that has had as many simulations as it has room for."""
     searches, nodes = searches_bytes.view(SEARCH)[:, 0], nodes_bytes.view(NODE)
@@ -162,8 +180,8 @@ def plain_search(
             while search.node == ROOT or (nodes[search.node].visits and is_in_tree(search)):
                 descend(search, nodes, board, upper_bound_choice(search, nodes))
             judge(search, board, mind)
-            back_up(search, nodes)
-        report(nodes, visits[row], means[row])
+            back_up(search, nodes, CAN_EVALUATE)
+        report(nodes, visits[row], worths[row])
 
 
 # With a network. It plays the other seats, so the tree holds the searching seat's decisions, turn after turn.
@@ -222,7 +240,7 @@ def guided_step(
     observations: Array,
     masks: Array,
     visits: Array,
-    means: Array,
+    worths: Array,
 ) -> None:
     """Use what the network made of each row's position, and write the next position that it must look at."""
     board = board_bytes.view(BOARD)[0]
@@ -239,9 +257,8 @@ def guided_step(
             gain = earned(line, board, team, score_weight, win_weight)
             gain -= earned(search.root[0], board, team, score_weight, win_weight)
             search.results[team] = gain + (values[index] if is_leaf else 0.0)
-            back_up(search, nodes)
+            back_up(search, nodes, False)
         core.write_observation(line, board, line.to_move, observations[row])
-        for action in range(NUM_ACTIONS):
-            masks[row, action] = line.legal[action]
+        core.write_mask(line, masks[row])
         if nodes[ROOT].visits == len(nodes):
-            report(nodes, visits[row], means[row])
+            report(nodes, visits[row], worths[row])

@@ -1,8 +1,8 @@
 """Noria's rules, compiled. `turn` puts the other modules in order, and is the place to start reading."""
 
 from noria_env.rules.actions import ACTION_NAMES
-from noria_env.rules.appraisal import MIND, evaluate, prepare
-from noria_env.rules.heuristic import heuristic
+from noria_env.rules.appraisal import MIND, prepare
+from noria_env.rules.heuristic import evaluate, heuristic
 from noria_env.rules.observation import OBSERVATION, observe
 from noria_env.rules.records import BOARD, STATE
 from noria_env.rules.scoring import score

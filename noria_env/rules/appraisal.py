@@ -175,13 +175,3 @@ def engine_value(state: State, board: Board, mind: Mind) -> float:
     for index in range(state.turn.num_waiting):
         discs += mind.new_disc_gains[state.turn.waiting[index]] / (1 + index)
     return points + taste.engine * discs
-
-
-@rule
-def evaluate(state: State, board: Board, mind: Mind) -> float:
-    """For the tree search: like `appraise`, but in any stage of the turn."""
-    owed = state.turn.owed
-    debt = owed[words.ANY_RESOURCE] * min(mind.resource_prices[0], mind.resource_prices[1], mind.resource_prices[2])
-    for grade in (words.ANY_SIMPLE, words.ANY_COMPLEX):
-        debt += owed[grade] * mind.goods_prices[grade]
-    return appraise(state, board, mind) - debt
