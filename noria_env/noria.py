@@ -18,7 +18,7 @@ from tabletop.state import State
 
 class Noria(Game):
     name = "noria"
-    rules = rules
+    rules: ClassVar = rules
     styles: ClassVar = {
         name.removeprefix("default"): {"taste": tuple(taste[field] for field in TASTE.names or ())}
         for name, taste in read_toml(Path(__file__).with_name("styles.toml")).items()

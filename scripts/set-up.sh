@@ -38,6 +38,8 @@ set_up() {
   if [[ ! -x $venv/bin/python || ! -f $stamp || $(<"$stamp") != "$wanted" ]]; then
     make_venv "$venv"
     echo "Installing the project and its libraries in $venv. This happens once, and takes a few minutes." >&2
+    # The torch that the project is tested with, unless there is one already. Failing that, the next line picks one.
+    "$venv/bin/python" -m pip show --quiet torch 2>/dev/null || "$venv/bin/python" -m pip install --quiet torch==2.13.0 || true
     "$venv/bin/python" -m pip install --quiet --editable ".[$1]" || fail "the installation failed"
     echo "$wanted" >"$stamp"
   fi

@@ -25,7 +25,7 @@ class Constructors(Generic[AGame]):
     def __init__(self, game_class: type[AGame]) -> None:
         self._class = game_class
 
-    def game(self, **options: Any) -> AGame:
+    def game(self, /, **options: Any) -> AGame:
         """The game itself, for search and analysis."""
         return self._class.from_options(**options)
 

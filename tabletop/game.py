@@ -55,7 +55,7 @@ class Game(abc.ABC):
         self._kernels = specialise("tabletop.compiled.kernels", self.rules)
 
     @classmethod
-    def from_options(cls, **options: Any) -> Self:
+    def from_options(cls, /, **options: Any) -> Self:
         """Like the constructor, but an unknown option gets a suggestion."""
         known = inspect.signature(cls).parameters
         if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in known.values()):

@@ -1,7 +1,7 @@
 """Wavelength as a `Game`."""
 
 import os
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -21,7 +21,7 @@ MAX_TURNS = 1_000_000
 
 class Wavelength(Game):
     name = "wavelength"
-    rules = rules
+    rules: ClassVar = rules
 
     def __init__(
         self,

@@ -49,7 +49,7 @@ class Optimiser:
             matrix.sub_(update, alpha=self.param_groups[0]["lr"] * _ADAM_STEP_SIZE * math.sqrt(max(matrix.shape)))
 
     def _memory(self) -> dict[str, torch.Tensor]:
-        memory = {}
+        memory: dict[str, torch.Tensor] = {}
         for index, parameter in enumerate(self._parameters):
             kept = {"momentum": self._momenta[parameter]} if parameter in self._momenta else self._adam.state[parameter]
             memory |= {f"{index}.{key}": tensor for key, tensor in kept.items()}
