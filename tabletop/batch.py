@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -101,8 +101,9 @@ class Batch:
             self._replace_illegal(rows[illegal[rows]], given[illegal[rows]])
         if games is not None:
             replaced = illegal[rows]
-            self._clear_outcomes()
+            illegal.fill(False)
             illegal[rows] = replaced
+        self._clear_outcomes(but_illegal=True)
         self._run(rows, restart=False)
         return self._step
 
@@ -188,9 +189,12 @@ class Batch:
             *(step.rewards, step.terminated, step.truncated, step.final_scores, step.win_shares),
         )
 
-    def _clear_outcomes(self) -> None:
-        for field in fields(Step)[3:]:
-            getattr(self._step, field.name).fill(0)
+    def _clear_outcomes(self, *, but_illegal: bool = False) -> None:
+        step = self._step
+        for outcome in (step.rewards, step.terminated, step.truncated, step.final_scores, step.win_shares):
+            outcome.view(np.uint8).fill(0)  # as bytes, which is several times as fast
+        if not but_illegal:
+            step.illegal.fill(False)
 
     def _replace_illegal(self, rows: np.ndarray, actions: np.ndarray) -> None:
         unknown = (actions < 0) | (actions >= self.game.num_actions)

@@ -5,7 +5,7 @@ from noria_env.rules.city import shortfall, surcharge
 from noria_env.rules.records import Board, Player, State
 from noria_env.rules.scoring import multiplier, score
 from noria_env.rules.wheel import RINGS, has, kind_of
-from tabletop.compiled.jit import rule
+from tabletop.compiled.jit import observation_rule, rule
 from tabletop.compiled.layout import amount, bounded, group
 from tabletop.compiled.records import NOBODY, Record
 
@@ -82,7 +82,7 @@ _ACTIVE_NEXT_TURN = tuple(
 )
 
 
-@rule
+@observation_rule
 def observe(state: State, board: Board, seat: int, out: Record) -> None:
     out.progress = state.round_number / board.rounds
     out.turns_left = board.rounds - state.round_number
@@ -103,7 +103,7 @@ def observe(state: State, board: Board, seat: int, out: Record) -> None:
     observe_islands(state, board, seat, out)
 
 
-@rule
+@observation_rule
 def observe_turn(turn: Record, out: Record) -> None:
     out.start_choices, out.influences, out.intrigues = turn.start_choices, turn.influences, turn.intrigues
     out.may_go_again, out.went_again, out.travelling = turn.may_go_again, turn.went_again, turn.travelling
@@ -122,7 +122,7 @@ def observe_turn(turn: Record, out: Record) -> None:
         out.just_seated[chamber] = turn.just_seated == chamber
 
 
-@rule
+@observation_rule
 def observe_own_wheel(player: Player, out: Record) -> None:
     for slot in range(words.NUM_SLOTS):
         disc = player.wheel[slot]
@@ -146,7 +146,7 @@ def places_after(seat: int, other: int, board: Board) -> int:
     return other - seat if other >= seat else other - seat + board.num_players
 
 
-@rule
+@observation_rule
 def observe_players(state: State, board: Board, seat: int, out: Record) -> None:
     for other in range(board.num_players):
         place = places_after(seat, other, board)
@@ -167,7 +167,7 @@ def observe_players(state: State, board: Board, seat: int, out: Record) -> None:
     out.score_lead = out.players[0].score - max(out.players[1].score, out.players[2].score, out.players[3].score)
 
 
-@rule
+@observation_rule
 def observe_chambers(state: State, board: Board, seat: int, out: Record) -> None:
     for chamber in range(words.NUM_CHAMBERS):
         best_rival = 0
@@ -178,10 +178,12 @@ def observe_chambers(state: State, board: Board, seat: int, out: Record) -> None
         seen.lead = multiplier(state.players[seat], chamber) - best_rival
 
 
-@rule
+@observation_rule
 def observe_islands(state: State, board: Board, seat: int, out: Record) -> None:
     out.islands_hidden = state.num_islands - state.num_revealed
-    for index in range(state.num_revealed):
+    for index in range(words.MAX_ISLANDS):
+        if index == state.num_revealed:  # as a limit of the loop, this would compile to slow gathers
+            break
         island, seen = state.islands[index], out.islands[index]
         seen.tile_code = island.tile + 1
         for resource in range(words.NUM_RESOURCES):

@@ -9,19 +9,32 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
+import llvmlite.binding
 import numba
 from numba.core import event
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Rules allocate nothing, so they need no reference counts, which would cost more than most rules do.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
 def rule(function: Function) -> Function:
     """Mark a function as one that compiled code may call. It must not allocate arrays."""
     return register_jitable(**_OPTIONS)(function)
+
+
+class _WithoutAliasing(Compiler):
+    def define_pipelines(self) -> Any:
+        self.state.flags.noalias = True
+        return super().define_pipelines()
+
+
+def observation_rule(function: Function) -> Function:
+    """Like `rule`, for one that writes to `out` alone. The compiler may then move several numbers at a time."""
+    return register_jitable(pipeline_class=_WithoutAliasing, **_OPTIONS)(function)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -80,4 +93,23 @@ class _Notice(event.Listener):
         pass
 
 
+class _Packing(event.Listener):
+    """Has LLVM pack like statements into vector instructions, in our kernels alone.
+
+    Numba has only a global switch for that, which it keeps off because of a fault in old releases of LLVM.
+    """
+
+    def __init__(self) -> None:
+        self.before: list[bool] = []
+
+    def on_start(self, event: Any) -> None:
+        self.before.append(numba.config.SLP_VECTORIZE)  # type: ignore[attr-defined]
+        if "_EDITION" in event.data["dispatcher"].py_func.__globals__ and llvmlite.binding.llvm_version_info[0] >= 20:
+            numba.config.SLP_VECTORIZE = True  # type: ignore[attr-defined]
+
+    def on_end(self, event: Any) -> None:
+        numba.config.SLP_VECTORIZE = self.before.pop()  # type: ignore[attr-defined]
+
+
 event.register("numba:compile", _Notice())
+event.register("numba:compile", _Packing())

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from tabletop.compiled.chance import STREAM, Stream, below, derive, scramble
-from tabletop.compiled.jit import kernel, rule
+from tabletop.compiled.jit import kernel, observation_rule, rule
+from tabletop.compiled.machine import WORD, count_bits, nth_bit, pack_flags, prefetch
 from tabletop.compiled.records import NOBODY, Record
 
 Array = np.ndarray
@@ -16,13 +17,13 @@ rules: Any = globals()["rules"]
 
 STATE, BOARD, MIND, OBSERVATION = rules.STATE, rules.BOARD, rules.MIND, rules.OBSERVATION.dtype
 NUM_ACTIONS = len(rules.ACTION_NAMES)
-MASK_BYTES = STATE["legal"].itemsize
+STATE_BYTES, MASK_BYTES = STATE.itemsize, STATE["legal"].itemsize
 SLOPE = np.array(rules.OBSERVATION.slope, np.float32)
 OFFSET = np.array(rules.OBSERVATION.offset, np.float32)
 OBSERVATION_SIZE = len(SLOPE)
 EMPTY_STATE = np.zeros(1, STATE)
 REFUSED = -2
-_EVERY_BYTE = np.uint64(0x0101010101010101)
+_CACHE_LINE = 64  # bytes
 
 
 # Steps that all kernels share
@@ -66,30 +67,25 @@ def write_observation(state: Record, board: Record, seat: int, out: Array) -> No
         out[entry] /= SLOPE[entry] * abs(out[entry]) + OFFSET[entry]
 
 
-@rule
-def flags_in(word: np.uint64) -> int:
-    """The sum of a word's eight bytes."""
-    return int(np.int64(np.multiply(word, _EVERY_BYTE) >> np.uint64(56)))
+@observation_rule
+def write_mask(state: Record, out: Array) -> None:
+    for action in range(NUM_ACTIONS):
+        out[action] = state.legal[action]
 
 
 @rule
 def random_action(state: Record, stream: Stream) -> int:
-    words = state.legal.view(np.uint64)  # eight actions at a time
     count = 0
-    for word in range(MASK_BYTES // 8):
-        count += flags_in(words[word])
+    for first in range(0, MASK_BYTES, WORD):
+        count += count_bits(pack_flags(state.legal, first))
     chosen = below(stream, count)
     # Counting what lies before the chosen action, with no early exit, leaves no branch to mispredict.
-    first = seen = skipped = 0
-    for word in range(MASK_BYTES // 8):
-        seen += flags_in(words[word])
-        first += 8 * (seen <= chosen)
+    start = seen = skipped = 0
+    for first in range(0, MASK_BYTES - WORD, WORD):
+        seen += count_bits(pack_flags(state.legal, first))
+        start += WORD * (seen <= chosen)
         skipped = seen if seen <= chosen else skipped
-    action = first
-    for offset in range(8):
-        skipped += int(state.legal[first + offset] != 0)
-        action += skipped <= chosen
-    return action
+    return start + nth_bit(pack_flags(state.legal, start), chosen - skipped)
 
 
 # Outcomes
@@ -235,6 +231,8 @@ def seed_slots(seed: np.uint64, seeds: Array, streams_bytes: Array) -> None:
 def random_actions(games: Array, states_bytes: Array, streams_bytes: Array, actions: Array) -> None:
     states, streams = states_bytes.view(STATE)[:, 0], streams_bytes.view(STREAM)[:, 0]
     for game in games:
+        for offset in range(0, MASK_BYTES + _CACHE_LINE, _CACHE_LINE):
+            prefetch(states_bytes, game + 8, offset)
         actions[game] = random_action(states[game], streams[game])
 
 
@@ -268,25 +266,26 @@ def step(
     final_scores: Array,
     win_shares: Array,
 ) -> None:
-    """Play checked actions, or with `restart` deal each game from its seed."""
+    """Play checked actions, or with `restart` deal each game from its seed. The caller has cleared the outcomes."""
     states, finished = states_bytes.view(STATE)[:, 0], finished_bytes.view(STATE)[:, 0]
     board = board_bytes.view(BOARD)[0]
     for game in games:
-        state, reward, scores, shares = states[game], rewards[game], final_scores[game], win_shares[game]
+        state = states[game]
+        for offset in range(0, STATE_BYTES, _CACHE_LINE):
+            prefetch(states_bytes, game + 2, offset)
         if board.rewards_score:
-            write_returns(state, board, scores)  # a place to keep the returns so far
+            write_returns(state, board, final_scores[game])  # a place to keep the returns so far
         if not restart:
             advance(state, board, actions[game])
         is_over = state.to_move == NOBODY
         if board.rewards_score or is_over:
-            write_returns(state, board, reward)
-        for seat in range(board.num_players):
-            reward[seat] = reward[seat] - scores[seat] if board.rewards_score else reward[seat] if is_over else 0
-            scores[seat] = shares[seat] = 0
-        terminated[game] = is_over and not state.truncated
-        truncated[game] = is_over and state.truncated != 0
+            write_returns(state, board, rewards[game])
+            for seat in range(board.num_players):
+                rewards[game, seat] -= final_scores[game, seat]
+                final_scores[game, seat] = 0
         if is_over:
-            write_results(state, board, scores, shares)
+            terminated[game], truncated[game] = not state.truncated, state.truncated != 0
+            write_results(state, board, final_scores[game], win_shares[game])
             finished[game] = state
             seeds[game] = derive(seeds[game], 1)
             game_ids[game] += len(game_ids)
@@ -294,5 +293,4 @@ def step(
             begin(states, game, board, seeds[game])
         to_move[game] = state.to_move
         write_observation(state, board, state.to_move, observations[game])
-        for action in range(NUM_ACTIONS):
-            masks[game, action] = state.legal[action]
+        write_mask(state, masks[game])

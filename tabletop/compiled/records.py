@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tabletop.compiled.chance import STREAM
+from tabletop.compiled.machine import WORD
 
 MAX_PLAYERS = 16
 NOBODY = -1  # the seat to move once a game is over
@@ -22,7 +23,7 @@ def record(**fields: Any) -> np.dtype:
 
 def state_record(num_actions: int, **fields: Any) -> np.dtype:
     """A game in progress. The rules keep `to_move` and `truncated`, and draw from `stream`; the core keeps `legal`."""
-    whole_words = -(-num_actions // 8) * 8
+    whole_words = -(-num_actions // WORD) * WORD
     return record(stream=STREAM, to_move=INT, truncated=INT, legal=(np.int8, whole_words), **fields)
 
 

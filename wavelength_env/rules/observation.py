@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tabletop.compiled.jit import rule
+from tabletop.compiled.jit import observation_rule, rule
 from tabletop.compiled.layout import amount, bounded, group
 from tabletop.compiled.records import NOBODY, Record
 from wavelength_env.rules import words
@@ -55,7 +55,7 @@ OBSERVATION = group(
 )
 
 
-@rule
+@observation_rule
 def observe(state: State, board: Board, seat: int, out: Record) -> None:
     team = team_of(board, seat)
     out.role[_PSYCHIC if seat == state.psychic else _RIVAL if is_rival(state, board, seat) else _TEAMMATE] = 1
@@ -75,7 +75,7 @@ def observe(state: State, board: Board, seat: int, out: Record) -> None:
         observe_secrets(state, board, out)
 
 
-@rule
+@observation_rule
 def observe_point(place: int, out: Record) -> None:
     """A place on the dial as a number, and shared between the two bins on either side of it."""
     out.known, out.at = 1, place
@@ -89,7 +89,7 @@ def signed(call: int) -> int:
     return int(call == words.RIGHT) - int(call == words.LEFT)
 
 
-@rule
+@observation_rule
 def observe_seats(state: State, board: Board, seat: int, out: np.ndarray) -> None:
     other = seat
     for place in range(board.num_players):
@@ -103,14 +103,14 @@ def observe_seats(state: State, board: Board, seat: int, out: np.ndarray) -> Non
         other = seat_after(board, other)
 
 
-@rule
+@observation_rule
 def observe_reveal(reveal: Record, team: int, out: Record) -> None:
     out.team = 1 if reveal.team == team else -1
     out.target, out.dial, out.call = reveal.target, reveal.dial, signed(reveal.call)
     out.points, out.rival_points = reveal.points, reveal.rival_points
 
 
-@rule
+@observation_rule
 def observe_secrets(state: State, board: Board, out: Record) -> None:
     if state.stage == words.CHOOSING_SIDE:
         for side in range(2):

@@ -36,25 +36,34 @@ def deal_hand(state: State, board: Board) -> None:
     """Floyd's way of drawing without replacement, whose cost does not grow with the spectrum."""
     spectrum = board.spectra[state.spectrum]
     state.hand_count = min(board.hand_size, spectrum.num_clues)
+    drawn = 0  # a bit for each clue, which in a spectrum of over 32 is shared by several
     for place in range(state.hand_count):
         last = spectrum.num_clues - state.hand_count + place
-        clue = spectrum.first_clue + below(state.stream, last + 1)
-        if place_in_hand(state, clue, place) != words.NONE:
-            clue = spectrum.first_clue + last
-        state.hand[place].clue = clue
+        number = below(state.stream, last + 1)
+        is_held = drawn >> (number & 31) & 1 == 1
+        if spectrum.num_clues > 32 and is_held:
+            is_held = place_in_hand(state, spectrum.first_clue + number, place) != words.NONE
+        number = last if is_held else number
+        drawn |= 1 << (number & 31)
+        state.hand[place].clue = clue = spectrum.first_clue + number
         state.hand[place].reading = read(state.stream, board.clues[clue], PSYCHIC_NOISE)
 
 
 @rule
 def sort_hand(state: State) -> None:
-    """The reading nearest to the target comes first."""
-    hand, target = state.hand, state.target
-    for unsorted in range(1, state.hand_count):
-        clue, reading, place = hand[unsorted].clue, hand[unsorted].reading, unsorted
-        while place > 0 and abs(hand[place - 1].reading - target) > abs(reading - target):
-            hand[place] = hand[place - 1]
-            place -= 1
-        hand[place].clue, hand[place].reading = clue, reading
+    """The reading nearest to the target comes first. Each clue goes behind those that are nearer, with no branch."""
+    keys, unsorted = state.sorting.keys, state.sorting.hand
+    for place in range(words.MAX_HAND):
+        unsorted[place] = state.hand[place]
+        distance = abs(state.hand[place].reading - state.target) if place < state.hand_count else words.RIGHT_END
+        keys[place] = distance * words.MAX_HAND + place
+    for place in range(state.hand_count):
+        nearer = 0
+        for other in range(words.MAX_HAND):
+            nearer += int(keys[other] < keys[place])
+        state.hand[nearer] = unsorted[place]
+    for place in range(words.MAX_HAND):
+        keys[place] = unsorted[place].clue = unsorted[place].reading = 0
 
 
 @rule

@@ -47,8 +47,8 @@ def legal_actions(state: State, board: Board, legal: np.ndarray) -> None:
         first, end = actions.HECKLE, actions.VOTE
     else:
         first, end = actions.DIAL, actions.HECKLE
-    for action in range(actions.NUM_ACTIONS):
-        legal[action] = first <= action < end
+    for action in range(actions.NUM_ACTIONS):  # comparing bytes, so that many are compared at once
+        legal[action] = (np.uint8(action) >= np.uint8(first)) & (np.uint8(action) < np.uint8(end))
 
 
 @rule
