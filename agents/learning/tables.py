@@ -57,7 +57,7 @@ class Tables:
         self._history[rows, self._lengths[rows]] = actions
         self._lengths[rows] += 1
         ended = np.flatnonzero(self.step.terminated | self.step.truncated)
-        self._lengths[ended] = 0
+        self._history[ended] = self._lengths[ended] = 0
         return ended
 
     def to_tensors(self) -> dict[str, np.ndarray]:
@@ -71,7 +71,7 @@ class Tables:
         ):
             raise InputError("the stored games do not fit the config")
         self.batch.reset(seeds=tensors["seeds"])
-        self.seating, self._lengths[:] = seating.copy(), 0
+        self.seating, self._history[:], self._lengths[:] = seating.copy(), 0, 0
         for played in range(lengths.max()):
             rows = np.flatnonzero(lengths > played)
             self._play(history[rows, played], rows)

@@ -70,8 +70,12 @@ def test_tensorboard_gets_the_curve(tmp_path):
 
 
 def test_ppo_alone_learns_to_beat_a_random_team(tmp_path):
-    text = "[ppo]\nhidden = [32]\ngames = 128\nminibatch = 256\nlearning_rate = [0.01, 0.002]\n[imitation]\nuntil = 0"
-    run = experiments.train("wavelength", config=tiny_config(tmp_path, text), steps=150_000, out=tmp_path / "run")
+    text = """
+        imitation.until = 0
+        league.self_play = 1
+        ppo = { hidden = [32], games = 256, minibatch = 512, learning_rate = [0.02, 0.005], entropy = [0.01, 0] }
+    """
+    run = experiments.train("wavelength", config=tiny_config(tmp_path, text), steps=250_000, out=tmp_path / "run")
     game = wavelength_env.game()
     assert one_against_many(game, agents.load(run, game), agents.load("random", game), 400, 1).win_shares.mean() > 0.8
 
