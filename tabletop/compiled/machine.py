@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, overload
+from numba import extending, types
 
 from tabletop.compiled.jit import rule
 
 WORD = 64  # bits
+intrinsic: Any = extending.intrinsic  # its own types count the typing context as an argument
+_OPTIONS: Any = {"_nrt": False}
 
 
 def count_bits(word: np.uint64) -> int:
@@ -68,7 +69,7 @@ def _prefetch(_: Any, rows: Any, offset: Any) -> Any:
     return types.void(rows, types.int64), build
 
 
-_compiled = functools.partial(overload, strict=False, jit_options={"_nrt": False})
+_compiled = functools.partial(extending.overload, strict=False, jit_options=_OPTIONS)
 _compiled(prefetch)(lambda rows, row, offset: lambda rows, row, offset: _prefetch(rows, row * rows.shape[1] + offset))
 _compiled(count_bits)(lambda word: lambda word: _count_bits(word))
 _compiled(pack_flags)(lambda flags, first: lambda flags, first: _pack_flags(flags, first))

@@ -9,6 +9,7 @@ import torch
 
 import agents
 import experiments
+import noria_env
 import wavelength_env
 from experiments.training import run_folder
 from tabletop.matches import one_against_many
@@ -69,15 +70,16 @@ def test_tensorboard_gets_the_curve(tmp_path):
     assert b"win_rate/heuristic" in events.read_bytes()
 
 
-def test_ppo_alone_learns_to_beat_a_random_team(tmp_path):
+def test_self_play_alone_learns_to_beat_random_players(tmp_path):
     text = """
         imitation.until = 0
         league.self_play = 1
-        ppo = { hidden = [32], games = 256, minibatch = 512, learning_rate = [0.02, 0.005], entropy = [0.01, 0] }
+        ppo = { hidden = [32], games = 128, minibatch = 512, learning_rate = [0.01, 0.005] }
+        evaluation = { opponents = ["random"], games = 4 }
     """
-    run = experiments.train("wavelength", config=tiny_config(tmp_path, text), steps=250_000, out=tmp_path / "run")
-    game = wavelength_env.game()
-    assert one_against_many(game, agents.load(run, game), agents.load("random", game), 400, 1).win_shares.mean() > 0.8
+    run = experiments.train("noria", config=tiny_config(tmp_path, text), steps=150_000, out=tmp_path / "run")
+    game = noria_env.game()
+    assert one_against_many(game, agents.load(run, game), agents.load("random", game), 200, 1).win_shares.mean() > 0.8
 
 
 def test_the_sample_run_of_version_1_carries_on(tmp_path):
