@@ -1,5 +1,7 @@
 """What a seat sees: everything but the island stack, with the seats counted on from its own."""
 
+import numpy as np
+
 from noria_env.rules import words
 from noria_env.rules.city import shortfall, surcharge
 from noria_env.rules.records import Board, Player, State
@@ -7,7 +9,7 @@ from noria_env.rules.scoring import multiplier, score
 from noria_env.rules.wheel import RINGS, has, kind_of
 from tabletop.compiled.jit import observation_rule, rule
 from tabletop.compiled.layout import amount, bounded, group
-from tabletop.compiled.records import NOBODY, Record
+from tabletop.compiled.records import INT, NOBODY, Record
 
 _FLAG = bounded()
 _SEATS = ("self", "next", "second", "third")
@@ -80,6 +82,17 @@ _ACTIVE_NEXT_TURN = tuple(
     for slot in words.ACTIVE_SLOTS
     if 0 <= slot - first < size
 )
+# By number of players, observer and builder, after none. Whether a space is taken matters more than who took it.
+_BUILDER_CODES = np.array(
+    [
+        [
+            [0, *(5 + (builder - seat) % max(count, 1) for builder in range(words.MAX_SEATS))]
+            for seat in range(words.MAX_SEATS)
+        ]
+        for count in range(words.MAX_SEATS + 1)
+    ],
+    np.float32,
+)
 
 
 @observation_rule
@@ -136,9 +149,9 @@ def observe_own_wheel(player: Player, out: Record) -> None:
     for slot in range(words.NUM_SLOTS):
         owned += 1 << 4 * int(kind_of(player.wheel[slot]))
     for kind in range(words.NUM_KINDS):
-        out.discs[_NOW, kind] = now >> 4 * kind & 15
-        out.discs[_NEXT_TURN, kind] = next_turn >> 4 * kind & 15
-        out.discs[_OWNED, kind] = owned >> 4 * kind & 15
+        out.discs[_NOW, kind] = INT(now) >> 4 * kind & 15
+        out.discs[_NEXT_TURN, kind] = INT(next_turn) >> 4 * kind & 15
+        out.discs[_OWNED, kind] = INT(owned) >> 4 * kind & 15
 
 
 @rule
@@ -163,7 +176,7 @@ def observe_players(state: State, board: Board, seat: int, out: Record) -> None:
     for place in range(1, board.num_players):
         wheel = state.players[seat + place - (board.num_players if seat + place >= board.num_players else 0)].wheel
         for slot in range(words.NUM_SLOTS):
-            out.wheel_codes[place - 1, slot] = (wheel[slot] + 1) * (wheel[slot] != words.EMPTY)
+            out.wheel_codes[place - 1, slot] = INT(0 if wheel[slot] == words.EMPTY else wheel[slot] + 1)
     out.score_lead = out.players[0].score - max(out.players[1].score, out.players[2].score, out.players[3].score)
 
 
@@ -171,16 +184,17 @@ def observe_players(state: State, board: Board, seat: int, out: Record) -> None:
 def observe_chambers(state: State, board: Board, seat: int, out: Record) -> None:
     for chamber in range(words.NUM_CHAMBERS):
         best_rival = 0
-        for other in range(words.MAX_SEATS):
-            best_rival = max(best_rival, multiplier(state.players[other], chamber) * (other != seat))
+        for place in range(1, words.MAX_SEATS):  # an empty seat has no levels
+            best_rival = max(best_rival, multiplier(state.players[(seat + place) % words.MAX_SEATS], chamber))
         seen = out.chambers[chamber]
         seen.waiting, seen.seated = state.waiting[chamber], state.seated[chamber]
-        seen.lead = multiplier(state.players[seat], chamber) - best_rival
+        seen.lead = INT(multiplier(state.players[seat], chamber) - best_rival)
 
 
 @observation_rule
 def observe_islands(state: State, board: Board, seat: int, out: Record) -> None:
     out.islands_hidden = state.num_islands - state.num_revealed
+    builder_codes = _BUILDER_CODES[board.num_players, seat]
     for index in range(words.MAX_ISLANDS):
         if index == state.num_revealed:  # as a limit of the loop, this would compile to slow gathers
             break
@@ -188,9 +202,8 @@ def observe_islands(state: State, board: Board, seat: int, out: Record) -> None:
         seen.tile_code = island.tile + 1
         for resource in range(words.NUM_RESOURCES):
             seen.ships[resource] = island.ships[resource]
-        for space in range(words.MAX_SPACES):  # whether a space is taken matters more than who took it
-            builder = island.builders[space]
-            seen.builder_codes[space] = (builder != words.NONE) * (5 + places_after(seat, builder, board))
+        for space in range(words.MAX_SPACES):
+            seen.builder_codes[space] = builder_codes[np.uint32(island.builders[space] - words.NONE)]
     for other in range(board.num_players):
         index = state.players[other].island
         out.islands[max(index, 0)].rivals += other != seat and index != words.NONE

@@ -24,6 +24,8 @@ OBSERVATION_SIZE = len(SLOPE)
 EMPTY_STATE = np.zeros(1, STATE)
 REFUSED = -2
 _CACHE_LINE = 64  # bytes
+_RUN = WORD // 4  # entries of an observation that are scaled together
+NEEDS_SCALING = np.logical_or.reduceat((SLOPE != 0) | (OFFSET != 1), np.arange(0, OBSERVATION_SIZE, _RUN))
 
 
 # Steps that all kernels share
@@ -58,13 +60,22 @@ def hide_secrets(state: Record, board: Record, seat: int, seed: np.uint64) -> No
     list_legal_actions(state, board)
 
 
+@observation_rule
+def scale(out: Array, first: int, count: int) -> None:
+    for index in range(count):
+        entry = np.uint64(first + index)
+        out[entry] /= SLOPE[entry] * abs(out[entry]) + OFFSET[entry]
+
+
 @rule
 def write_observation(state: Record, board: Record, seat: int, out: Array) -> None:
     for entry in range(OBSERVATION_SIZE):
         out[entry] = 0
     rules.observe(state, board, seat, out.view(OBSERVATION)[0])
-    for entry in range(OBSERVATION_SIZE):
-        out[entry] /= SLOPE[entry] * abs(out[entry]) + OFFSET[entry]
+    for first in range(0, OBSERVATION_SIZE - _RUN + 1, _RUN):
+        if NEEDS_SCALING[first // _RUN] and pack_flags(out, first):  # division is slow, and many entries are 0
+            scale(out, first, _RUN)
+    scale(out, OBSERVATION_SIZE // _RUN * _RUN, OBSERVATION_SIZE % _RUN)
 
 
 @observation_rule

@@ -19,8 +19,13 @@ def count_bits(word: np.uint64) -> int:
 
 
 def pack_flags(flags: np.ndarray, first: int) -> np.uint64:
-    """A bit for each of 64 adjacent bytes, from `first` on, that is not zero."""
-    return np.packbits(flags[first : first + WORD] != 0, bitorder="little").view(np.uint64)[0]
+    """A bit for each of 64 adjacent bytes, from item `first` on, that is not zero."""
+    return np.packbits(flags[first:].view(np.uint8)[:WORD] != 0, bitorder="little").view(np.uint64)[0]
+
+
+def count_below(numbers: np.ndarray, limit: int) -> int:
+    """How many in a record's array of `INT` are below a limit, by one comparison of them all."""
+    return int((numbers < limit).sum())
 
 
 def prefetch(rows: np.ndarray, row: int, offset: int) -> None:
@@ -38,6 +43,10 @@ def nth_bit(word: np.uint64, skipped: int) -> int:
     return place
 
 
+def _load(builder: Any, address: Any, vector: ir.VectorType) -> Any:
+    return builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+
+
 @intrinsic
 def _count_bits(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
@@ -48,10 +57,22 @@ def _pack_flags(_: Any, flags: Any, first: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(8), WORD)
         start = builder.gep(context.make_array(flags)(context, builder, arguments[0]).data, [arguments[1]])
-        loaded = builder.load(builder.bitcast(start, vector.as_pointer()), align=1)
+        loaded = _load(builder, start, vector)
         return builder.bitcast(builder.icmp_unsigned("!=", loaded, ir.Constant(vector, None)), ir.IntType(WORD))
 
     return types.uint64(flags, types.int64), build
+
+
+@intrinsic
+def _count_below(_: Any, numbers: Any, limit: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(32), numbers.nitems)
+        loaded = _load(builder, context.make_array(numbers)(context, builder, arguments[0]).data, vector)
+        first = builder.insert_element(vector(None), arguments[1], vector.element(0))
+        is_below = builder.icmp_signed("<", loaded, builder.shuffle_vector(first, first, vector(None)))
+        return builder.zext(builder.ctpop(builder.bitcast(is_below, ir.IntType(vector.count))), ir.IntType(WORD))
+
+    return types.int64(numbers, types.int32), build
 
 
 @intrinsic
@@ -71,5 +92,6 @@ def _prefetch(_: Any, rows: Any, offset: Any) -> Any:
 
 _compiled = functools.partial(extending.overload, strict=False, jit_options=_OPTIONS)
 _compiled(prefetch)(lambda rows, row, offset: lambda rows, row, offset: _prefetch(rows, row * rows.shape[1] + offset))
+_compiled(count_below)(lambda numbers, limit: lambda numbers, limit: _count_below(numbers, limit))
 _compiled(count_bits)(lambda word: lambda word: _count_bits(word))
 _compiled(pack_flags)(lambda flags, first: lambda flags, first: _pack_flags(flags, first))

@@ -2,6 +2,7 @@
 
 from tabletop.compiled.chance import below
 from tabletop.compiled.jit import rule
+from tabletop.compiled.machine import count_below
 from wavelength_env.rules import words
 from wavelength_env.rules.cards import spectrum_on
 from wavelength_env.rules.readings import GUESSER_NOISE, PSYCHIC_NOISE, read
@@ -36,12 +37,12 @@ def deal_hand(state: State, board: Board) -> None:
     """Floyd's way of drawing without replacement, whose cost does not grow with the spectrum."""
     spectrum = board.spectra[state.spectrum]
     state.hand_count = min(board.hand_size, spectrum.num_clues)
-    drawn = 0  # a bit for each clue, which in a spectrum of over 32 is shared by several
+    drawn = 0  # a bit for each clue, which saves searching the hand unless the spectrum has over 32
     for place in range(state.hand_count):
         last = spectrum.num_clues - state.hand_count + place
         number = below(state.stream, last + 1)
         is_held = drawn >> (number & 31) & 1 == 1
-        if spectrum.num_clues > 32 and is_held:
+        if spectrum.num_clues > 32:
             is_held = place_in_hand(state, spectrum.first_clue + number, place) != words.NONE
         number = last if is_held else number
         drawn |= 1 << (number & 31)
@@ -58,10 +59,7 @@ def sort_hand(state: State) -> None:
         distance = abs(state.hand[place].reading - state.target) if place < state.hand_count else words.RIGHT_END
         keys[place] = distance * words.MAX_HAND + place
     for place in range(state.hand_count):
-        nearer = 0
-        for other in range(words.MAX_HAND):
-            nearer += int(keys[other] < keys[place])
-        state.hand[nearer] = unsorted[place]
+        state.hand[count_below(keys, keys[place])] = unsorted[place]
     for place in range(words.MAX_HAND):
         keys[place] = unsorted[place].clue = unsorted[place].reading = 0
 
