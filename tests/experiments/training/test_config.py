@@ -5,6 +5,7 @@ from experiments.training import config as configs
 from experiments.training.experiment import train
 from tabletop import InputError
 from tests.experiments.training.runs import TINY, tiny_config
+from tests.manual import ROOT
 
 
 @pytest.mark.parametrize(
@@ -59,6 +60,11 @@ def test_a_path_in_a_config_is_looked_for_beside_it(tmp_path):
     (tmp_path / "own.csv").touch()
     settings = configs.anchored({"options": {"deck": "own.csv", "mode": "coop"}}, tmp_path)
     assert settings == {"options": {"deck": str(tmp_path.resolve() / "own.csv"), "mode": "coop"}}
+
+
+def test_the_manual_names_every_setting():
+    page = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
+    assert [key for key, _ in configs.flattened(configs.Config()) if f"`{key}`" not in page] == []
 
 
 @pytest.mark.parametrize("path", sorted(configs.CONFIGS.rglob("*.toml")), ids=lambda path: path.stem)
