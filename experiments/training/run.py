@@ -29,7 +29,7 @@ from tabletop.batch import Batch
 from tabletop.errors import InputError, require
 from tabletop.files import write_atomically, write_json
 
-_SECONDS_BETWEEN_SAVES = 8
+_SECONDS_BETWEEN_SAVES = 5
 _ROWS = 200  # of metrics, besides those with an evaluation
 
 
