@@ -62,8 +62,10 @@ def read_toml(path: PathLike, limit: int = MEGABYTE) -> dict[str, Any]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.partition("=")[0].count(".") > 500:  # tomllib takes quadratic time over the parts of one key
             raise InputError(f"{path}: line {number} is nested too deeply")
-    try:
+    with contextlib.suppress(ValueError, RecursionError):
         return tomllib.loads(text)
+    try:
+        return tomllib.loads(text.replace("\u00a0", " "))  # text copied from a page may have no-break spaces
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}") from error
 

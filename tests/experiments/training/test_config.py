@@ -44,6 +44,11 @@ def test_a_config_saved_on_windows_reads_the_same(tmp_path, encoding):
     assert configs.read_settings(tmp_path / "saved.toml") == configs.read_settings(tiny_config(tmp_path))
 
 
+def test_no_break_spaces_from_a_copied_page_count_as_spaces(tmp_path):
+    (tmp_path / "copied.toml").write_text("minutes\u00a0=\u00a03", encoding="utf-8")
+    assert configs.read_settings(tmp_path / "copied.toml") == {"minutes": 3}
+
+
 def test_a_file_changes_only_the_settings_that_it_names():
     base = {"minutes": 15, "ppo": {"gamma": 1, "hidden": [8, 8]}}
     assert configs.overlay(base, {"steps": 9, "ppo": {"hidden": [4]}}) == {
