@@ -14,14 +14,15 @@ from tabletop.batch import Batch
 from tabletop.game import Game
 
 SIZES = (1_000, 10_000, 100_000)
-_THREADED_SIZE = SIZES[1]
 
 
 def scaling_cases(game: Game) -> list[Case]:
     names = {size: f"{game.name} batch of {size:,}" for size in SIZES}
     cases = [Case(name, functools.partial(batch_work, game, size)) for size, name in names.items()]
-    one_thread, work = names[_THREADED_SIZE], functools.partial(batch_work, game, _THREADED_SIZE, 2)
-    return [*cases, Case(f"{one_thread}, 2 threads", work, (one_thread,), cores=2)]
+    return cases + [
+        Case(f"{names[size]}, 2 threads", functools.partial(batch_work, game, size, 2), (names[size],), cores=2)
+        for size in SIZES[1:]
+    ]
 
 
 def costs(game: Game) -> dict[str, float]:

@@ -95,9 +95,8 @@ class Batch:
         rows = self._rows(games, distinct=True)
         given = whole_numbers("actions", actions, len(rows))
         self._actions[slice(None) if games is None else rows] = given
-        kernels, illegal = self.game._kernels, self._step.illegal
-        mistakes = sum(spread(self._threads, kernels.find_illegal, rows, self._states, self._actions, illegal))
-        if mistakes:
+        check, illegal = self.game._kernels.find_illegal, self._step.illegal
+        if any(spread(self._threads, check, rows, self._states, self._actions, illegal, light=True)):
             self._replace_illegal(rows[illegal[rows]], given[illegal[rows]])
         if games is not None:
             replaced = illegal[rows]
@@ -114,7 +113,7 @@ class Batch:
         ):
             raise InputError(f"out must be an int64 array of the shape ({self.num_games},), not {brief(out)}")
         kernel = self.game._kernels.random_actions
-        spread(self._threads, kernel, self._every_game, self._states, self._streams, self._actions)
+        spread(self._threads, kernel, self._every_game, self._states, self._streams, self._actions, light=True)
         if out is None:
             return self._actions.copy()
         out[:] = self._actions

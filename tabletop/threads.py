@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
@@ -9,7 +10,9 @@ from typing import Any
 import numpy as np
 
 MAX_THREADS = 256
-_ROWS_WORTH_A_THREAD = 256  # waking a thread costs about as much as stepping this many games
+# The fewest rows in a part that repay handing it over, for a kernel that plays games and for one that only reads them.
+_LEAST_ROWS, _LEAST_LIGHT_ROWS = 512, 4096
+_PARTS_A_THREAD = 8
 
 
 @functools.cache
@@ -18,15 +21,34 @@ def _pool(process_id: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(MAX_THREADS, "tabletop")
 
 
-def spread(threads: int, kernel: Callable[..., Any], rows: np.ndarray, *arguments: Any) -> list[Any]:
-    """The results of `kernel(part, *arguments)` over parts of `rows`."""
-    parts = min(threads, len(rows) // _ROWS_WORTH_A_THREAD)
-    if parts <= 1:
+def spread(
+    threads: int, kernel: Callable[..., Any], rows: np.ndarray, *arguments: Any, light: bool = False
+) -> list[Any]:
+    """The results of `kernel(part, *arguments)` over parts of `rows`, in any order.
+
+    Each thread takes a part whenever it is free, so one that wakes late or has a slower core holds nobody up.
+    """
+    count = min(threads * _PARTS_A_THREAD, len(rows) // (_LEAST_LIGHT_ROWS if light else _LEAST_ROWS))
+    if threads == 1 or count <= 1:
         return [kernel(rows, *arguments)]
-    size, pool = -(-len(rows) // parts), _pool(os.getpid())
-    others = [pool.submit(kernel, rows[start : start + size], *arguments) for start in range(size, len(rows), size)]
+    size = -(-len(rows) // count)
+    parts, results = deque(rows[start : start + size] for start in range(0, len(rows), size)), []
+
+    def work(take: Callable[[], np.ndarray]) -> None:
+        while True:
+            try:
+                part = take()
+            except IndexError:
+                return
+            results.append(kernel(part, *arguments))
+
+    # From opposite ends, so that a game tends to stay in one core's cache.
+    helpers = [_pool(os.getpid()).submit(work, parts.pop) for _ in range(min(threads, count) - 1)]
     try:
-        first = kernel(rows[:size], *arguments)
+        work(parts.popleft)
     finally:
-        wait(others)
-    return [first, *(other.result() for other in others)]
+        started = [helper for helper in helpers if not helper.cancel()]
+        wait(started)
+    for helper in started:
+        helper.result()
+    return results

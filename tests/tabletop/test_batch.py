@@ -75,7 +75,7 @@ def test_a_step_allocates_nothing_for_its_games(package):
 
 @pytest.mark.parametrize(("package", "steps"), [(noria_env, 400), (wavelength_env, 150)])
 def test_results_do_not_depend_on_threads(package, steps):
-    one, three = (package.batch(801, seed=7, threads=threads) for threads in (1, 3))
+    one, three = (package.batch(8201, seed=7, threads=threads) for threads in (1, 3))
     first_deals = one.seeds
     for _ in range(steps):
         alone, shared = advance(one, 1), advance(three, 1)
@@ -91,7 +91,7 @@ def _send_more_steps(batch, pipe):
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_batch_whose_threads_have_started_survives_a_fork():
-    batch = noria_env.batch(512, seed=0, threads=2)
+    batch = noria_env.batch(2048, seed=0, threads=2)
     advance(batch, 5)
     ours, theirs = multiprocessing.Pipe()
     child = multiprocessing.get_context("fork").Process(target=_send_more_steps, args=(batch, theirs))
