@@ -82,11 +82,18 @@ _ACTIVE_NEXT_TURN = tuple(
     for slot in words.ACTIVE_SLOTS
     if 0 <= slot - first < size
 )
+
+
+@rule
+def places_after(seat: int, other: int, num_players: int) -> int:
+    return other - seat if other >= seat else other - seat + num_players
+
+
 # By number of players, observer and builder, after none. Whether a space is taken matters more than who took it.
 _BUILDER_CODES = np.array(
     [
         [
-            [0, *(5 + (builder - seat) % max(count, 1) for builder in range(words.MAX_SEATS))]
+            [0, *(5 + places_after(seat, builder, count) for builder in range(words.MAX_SEATS))]
             for seat in range(words.MAX_SEATS)
         ]
         for count in range(words.MAX_SEATS + 1)
@@ -154,15 +161,10 @@ def observe_own_wheel(player: Player, out: Record) -> None:
         out.discs[_OWNED, kind] = INT(owned) >> 4 * kind & 15
 
 
-@rule
-def places_after(seat: int, other: int, board: Board) -> int:
-    return other - seat if other >= seat else other - seat + board.num_players
-
-
 @observation_rule
 def observe_players(state: State, board: Board, seat: int, out: Record) -> None:
     for other in range(board.num_players):
-        place = places_after(seat, other, board)
+        place = places_after(seat, other, board.num_players)
         player, seen = state.players[other], out.players[place]
         seen.to_move, seen.score = state.to_move == other, score(state, board, other)
         seen.knowledge, seen.factories_built = player.knowledge, player.factories_built
