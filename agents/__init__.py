@@ -1,6 +1,6 @@
 """Players that learn or search, and `load`, which makes any player from its name. Playing needs no torch."""
 
-from agents.advantages import seat_advantages
+from agents.learning.advantages import seat_advantages
 from agents.names import load
 from agents.sb3 import from_sb3
 

@@ -10,10 +10,11 @@ import safetensors
 import safetensors.numpy
 
 from agents.network import Network
-from tabletop.documents import Document
+from tabletop.core.game import Game
 from tabletop.errors import InputError, brief
-from tabletop.files import MEGABYTE, PathLike, check_version, read_bytes, write_atomically
-from tabletop.game import Game
+from tabletop.storage.documents import Document
+from tabletop.storage.files import MEGABYTE, PathLike, read_bytes, write_atomically
+from tabletop.storage.schema import check_version
 
 CHECKPOINT_FORMAT = 1
 SUFFIX = ".safetensors"

@@ -3,37 +3,54 @@
 import importlib
 import os
 import re
+import sys
 from pathlib import Path
 
 from agents.checkpoints import SUFFIX, load_checkpoint
 from agents.network import Network, NeuralPlayer
+from tabletop.core.game import Game
+from tabletop.core.names import as_player
+from tabletop.core.players import Player
 from tabletop.errors import InputError, brief, suggestion
-from tabletop.files import PathLike
-from tabletop.game import Game
-from tabletop.players import Player, built_in
+from tabletop.storage.files import PathLike
 
 CHAMPIONS = Path(__file__).with_name("champions")
-_BUILT_IN = ("random", "heuristic", "mcts", "champion")
+NAMES = ("mcts", "champion")
+_BUILT_IN = ("random", "heuristic", *NAMES)
 _FACTORY = re.compile(r"([A-Za-z_][\w.]*):([A-Za-z_]\w*)")
 
 
 def load(name: PathLike, game: Game) -> Player:
-    """The player that a name stands for.
+    """Make the player that a name stands for.
 
-    A name is `random`, `heuristic[:STYLE]`, `mcts[:SIMULATIONS[:CHECKPOINT]]`, `champion`, the path of a run folder
-    or a checkpoint, or `module:factory`, where `factory(game)` returns a player.
+    Args:
+        name: Any name that a command takes, such as `heuristic`, `mcts:200` or `champion`, or the path of a run
+            folder or a checkpoint.
+        game: What it will play.
+
+    Returns:
+        The player.
+
+    Raises:
+        InputError: There is no such player, or it cannot play this game.
     """
     if not isinstance(game, Game):
         raise InputError(f"game must be a game, such as noria_env.game(), not {brief(game)}")
-    if isinstance(name, os.PathLike):
-        return NeuralPlayer(load_checkpoint(name, game))
-    if not isinstance(name, str):
+    if not isinstance(name, str | os.PathLike):
         raise InputError(f"a player's name must be text or a path, not {brief(name)}")
+    return as_player("name", name, game, sys.modules[__name__])
+
+
+def provide(name: PathLike, game: Game) -> Player | None:
+    """With `NAMES`, this makes the module a `tabletop.core.names.Provider`."""
+    if not isinstance(name, str):
+        return NeuralPlayer(load_checkpoint(name, game))
     if names_code(name):
         return _from_factory(name, game)
     if name.partition(":")[0] == "mcts":
         return _search_player(name, game)
-    return built_in(name, game) or NeuralPlayer(load_network(name, game))
+    is_network = name == "champion" or _exists(name) or os.sep in name or name.endswith(SUFFIX)
+    return NeuralPlayer(load_network(name, game)) if is_network else None
 
 
 def names_code(name: str) -> bool:
@@ -66,7 +83,7 @@ def _find_champion(game: Game) -> Path:
 
 
 def _search_player(name: str, game: Game) -> Player:
-    from agents.search import MAX_SIMULATIONS, SearchPlayer
+    from agents.search.mcts import MAX_SIMULATIONS, SearchPlayer
 
     _, *parts = name.split(":", 2)
     if not parts:

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from tabletop.compiled.jit import kernel
+from tabletop.core.players import Player
+from tabletop.core.state import View
 from tabletop.errors import InputError
-from tabletop.players import Player
-from tabletop.view import View
 
 
 class Network:
@@ -37,11 +37,11 @@ class Network:
         return [self.layers[0][0].shape[1], *(len(bias) for _, bias in self.layers)]
 
     def __call__(self, observations: np.ndarray) -> np.ndarray:
-        flowing = observations
+        activations = observations
         for index, (weight, bias) in enumerate(self.layers):
-            flowing = (np.maximum(flowing, 0, out=flowing) if index else flowing) @ weight.T
-            flowing += bias
-        return flowing
+            activations = (np.maximum(activations, 0, out=activations) if index else activations) @ weight.T
+            activations += bias
+        return activations
 
 
 class NeuralPlayer(Player):

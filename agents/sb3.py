@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from tabletop.core.players import Player
+from tabletop.core.state import View
 from tabletop.errors import InputError, brief
-from tabletop.players import Player
-from tabletop.view import View
 
 
 def from_sb3(model: Any, *, deterministic: bool = True, normalizer: Any = None) -> Player:

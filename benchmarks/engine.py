@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.timing import Work
-from tabletop.batch import Batch
 from tabletop.compiled.records import blank
-from tabletop.game import Game
+from tabletop.core.batch import Batch
+from tabletop.core.game import Game
 
 BATCH_SIZE = 1024
 PYTHON_STEPS = 200  # in one call of a loop in Python
@@ -31,13 +31,16 @@ def batch_work(game: Game, games: int = BATCH_SIZE, threads: int = 1) -> Work:
 
 
 def typical_length(game: Game) -> int:
-    return -(-game._kernels.play_out(blank(game.rules.STATE), game._board, np.arange(20, dtype=np.uint64)) // 20)
+    return -(
+        -game.engine.kernels.play_out(blank(game.rules.STATE), game.engine.board_bytes, np.arange(20, dtype=np.uint64))
+        // 20
+    )
 
 
 def rollout_work(game: Game) -> Work:
     """Whole games inside compiled code, with no observations, as a search plays them."""
     state, rng = blank(game.rules.STATE), np.random.default_rng(0)
-    return lambda: game._kernels.play_out(state, game._board, rng.bit_generator.random_raw(20))
+    return lambda: game.engine.kernels.play_out(state, game.engine.board_bytes, rng.bit_generator.random_raw(20))
 
 
 def aec_work(env: Any) -> Work:

@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.engine import BATCH_SIZE, PYTHON_STEPS, aec_work
 from benchmarks.timing import Case, Work
-from tabletop.game import Game
+from tabletop.core.game import Game
 
 PGX_CONNECT_FOUR, PGX_BACKGAMMON = "Pgx Connect Four batch", "Pgx backgammon batch"
 PETTINGZOO, OPEN_SPIEL = "PettingZoo Connect Four AEC", "OpenSpiel backgammon"

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.timing import Case, can_pin
-from tabletop.documents import Document
 from tabletop.errors import printable
-from tabletop.files import PathLike, read_json
+from tabletop.storage.documents import Document
+from tabletop.storage.files import PathLike, read_json
 
 BENCH_FORMAT = 1
 Results = dict[str, Any]

@@ -10,8 +10,8 @@ import tracemalloc
 
 from benchmarks.engine import batch_work
 from benchmarks.timing import Case
-from tabletop.batch import Batch
-from tabletop.game import Game
+from tabletop.core.batch import Batch
+from tabletop.core.game import Game
 
 SIZES = (1_000, 10_000, 100_000)
 

@@ -8,9 +8,9 @@ __all__ = ["bench", "play", "replay", "report", "serve", "tournament", "train"]
 _HOMES = {
     "bench": "experiments.benchmark",
     "play": "experiments.playing",
-    "replay": "experiments.replaying",
+    "replay": "experiments.playing.replaying",
     "report": "experiments.reports",
-    "serve": "experiments.web",
+    "serve": "experiments.playing.web",
     "tournament": "experiments.tournaments",
     "train": "experiments.training.experiment",
 }

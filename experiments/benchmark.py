@@ -15,10 +15,10 @@ from experiments.games import PACKAGES, find_game
 from experiments.training import config as configs
 from experiments.versions import versions
 from tabletop.adapters.aec import AecEnv
-from tabletop.documents import Document
+from tabletop.core.game import Game
 from tabletop.errors import require, whole_number
-from tabletop.files import PathLike, write_atomically, write_json
-from tabletop.game import Game
+from tabletop.storage.documents import Document
+from tabletop.storage.files import PathLike, write_atomically, write_json
 
 
 def bench(

@@ -4,8 +4,8 @@ import importlib
 from collections.abc import Mapping
 from typing import Any
 
+from tabletop.core.game import Game
 from tabletop.errors import InputError, brief, suggestion
-from tabletop.game import Game
 
 PACKAGES = {"noria": "noria_env", "wavelength": "wavelength_env"}
 

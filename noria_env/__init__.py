@@ -4,7 +4,7 @@ The options are `num_players`, `reward`, `illegal` and `components`.
 """
 
 from noria_env.noria import Noria as _Noria
-from tabletop import Constructors as _Constructors
+from tabletop.kit import Constructors as _Constructors
 
 __all__ = ["batch", "env", "game", "gym_env", "parallel_env", "vec_env"]
 

@@ -1,14 +1,11 @@
-"""How a player plays Noria: its paths, its discs and its politics. `tabletop.habits` gives the contract."""
+"""How a player plays Noria: its paths, its discs and its politics. It meets `tabletop.kit.Habits`."""
 
 import numpy as np
 
-from noria_env import rules
 from noria_env.rules import words
 from noria_env.rules.actions import DISMISS, SEAT
-from tabletop.compiled.records import NOBODY
-from tabletop.habits import Chart
+from tabletop.kit import NOBODY, Chart
 
-RULES = rules
 CHARTS = (
     Chart("Paths", "level at the end", {path: f"level_{path}" for path in words.PATHS}),
     Chart("Discs", "discs at the end", {kind: f"discs_{kind}" for kind in (*words.KINDS, "upgraded")}),

@@ -4,24 +4,24 @@ import os
 from pathlib import Path
 from typing import Any, ClassVar
 
-from noria_env import rules, storage, text
-from noria_env.components import PLAYER_COUNTS, load_components
-from noria_env.rules.appraisal import TASTE
-from tabletop.compiled.records import Record
-from tabletop.documents import Document
-from tabletop.errors import whole_number
-from tabletop.files import PathLike, read_toml
-from tabletop.game import Game
-from tabletop.scene import Scene
-from tabletop.state import State
+from noria_env import bots, habits, rules
+from noria_env.bots.appraisal import TASTE
+from noria_env.display import text
+from noria_env.storage import states
+from noria_env.storage.components import PLAYER_COUNTS, load_components
+from tabletop.kit import Document, Game, PathLike, Record, read_toml, whole_number
 
 
 class Noria(Game):
     name = "noria"
     rules: ClassVar = rules
+    bots: ClassVar = bots
+    habits: ClassVar = habits
+    scene_class = "noria_env.display.scene:NoriaScene"
+    file_options = ("components",)
     styles: ClassVar = {
         name.removeprefix("default"): {"taste": tuple(taste[field] for field in TASTE.names or ())}
-        for name, taste in read_toml(Path(__file__).with_name("styles.toml")).items()
+        for name, taste in read_toml(Path(__file__).parent / "bots" / "styles.toml").items()
     }
 
     def __init__(
@@ -38,15 +38,10 @@ class Noria(Game):
         self.fingerprint = load_components(path, num_players, self.board)
 
     def write_state(self, state: Record) -> dict[str, Any]:
-        return storage.write_state(state, self.board)
+        return states.write_state(state, self.board)
 
     def read_state(self, document: Document, state: Record) -> None:
-        storage.read_state(document, state, self.board)
+        states.read_state(document, state, self.board)
 
     def describe(self, state: Record, seat: int | None) -> str:
         return text.describe(self.write_state(state), int(state.to_move), self.board, seat)
-
-    def _scene(self, state: State) -> Scene:
-        from noria_env.scene import NoriaScene  # training never draws
-
-        return NoriaScene(state)

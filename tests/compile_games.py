@@ -9,10 +9,10 @@ def compile_game(name):
     import numpy as np
 
     from agents.network import Network
-    from agents.search import SearchPlayer
+    from agents.search.mcts import SearchPlayer
     from experiments.games import built_in_game
     from tabletop import Batch
-    from tabletop.players import HeuristicPlayer
+    from tabletop.core.players import HeuristicPlayer
 
     game = built_in_game(name)
     batch, state = Batch(game, 2, seed=0), game.from_dict(game.new(0).to_dict())
@@ -24,7 +24,7 @@ def compile_game(name):
     network = Network.untrained([game.observation_size, 2, game.num_actions + 1], np.random.default_rng(0))
     for player in (HeuristicPlayer(game), SearchPlayer(game, 2), SearchPlayer(game, 2, network)):
         player.act(state.view(0))
-    game._kernels.play_out(state._bytes, game._board, batch.seeds)
+    game.engine.kernels.play_out(state.data, game.engine.board_bytes, batch.seeds)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tabletop import InputError
-from tabletop.players import HeuristicPlayer
+from tabletop.core.players import HeuristicPlayer
 
 
 def play(state, *moves):
@@ -67,7 +67,7 @@ def check_only_legal_actions_apply(state):
     before, allowed = state.to_dict(), state.legal_actions()
     for action in range(state.game.num_actions):
         if action in allowed:
-            assert play(state.clone(), action)._bytes.tobytes() != state._bytes.tobytes()
+            assert play(state.clone(), action).data.tobytes() != state.data.tobytes()
         else:
             with pytest.raises(ValueError, match="is illegal"):
                 state.apply(action)
@@ -77,14 +77,14 @@ def check_only_legal_actions_apply(state):
 def check_a_restored_state_plays_on_alike(state, seed):
     restored = state.game.from_dict(json.loads(json.dumps(state.to_dict())))
     for _, one, other in zip(range(12), walk(state.clone(), seed, 0), walk(restored, seed, 0), strict=False):
-        assert one._bytes.tobytes() == other._bytes.tobytes()
+        assert one.data.tobytes() == other.data.tobytes()
 
 
 def check_seat_cannot_tell(one, other, seat):
     """Not by its observation, nor by any byte of its resampled state."""
     assert one.to_dict() != other.to_dict()
     assert np.array_equal(one.observe(seat), other.observe(seat))
-    assert one.resample(seat, 7)._bytes.tobytes() == other.resample(seat, 7)._bytes.tobytes()
+    assert one.resample(seat, 7).data.tobytes() == other.resample(seat, 7).data.tobytes()
     if seat == one.to_move:
         assert one.legal_actions() == other.legal_actions()
 

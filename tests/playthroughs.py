@@ -13,7 +13,7 @@ import numpy as np
 import noria_env
 import wavelength_env
 from tabletop import Batch
-from tabletop.players import HeuristicPlayer
+from tabletop.core.players import HeuristicPlayer
 
 TESTS = Path(__file__).parent
 COMPONENTS, DECK = TESTS / "samples" / "components-v1.toml", TESTS / "samples" / "deck-v1.csv"

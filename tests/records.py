@@ -3,7 +3,7 @@
 import random
 from xml.etree import ElementTree
 
-from tabletop.game_records import GameRecord
+from tabletop.display.replays import GameRecord
 
 MARKUP = '<img src=x onerror="window.hacked=true">&amp;'
 

@@ -100,8 +100,8 @@ def flags():
 
 
 def routes():
-    from experiments.web.app import make_app
-    from experiments.web.lobby import Lobby
+    from experiments.playing.web.app import make_app
+    from experiments.playing.web.lobby import Lobby
 
     served = [route for route in make_app(Lobby([], {})).routes if route.path == "/" or route.path.startswith("/api/")]
     return sorted(f"{method} {route.path}" for route in served for method in route.methods)

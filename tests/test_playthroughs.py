@@ -13,8 +13,9 @@ def stored(name):
 
 @pytest.mark.parametrize("name", TABLES)
 def test_the_stored_moves_play_and_are_observed_as_stored(name):
-    replayed = transcript(name, moves_in(stored(name))).splitlines()
-    assert replayed == stored(name).splitlines()[: len(replayed)]
+    game, _, digests = stored(name).partition("\n# Digests")
+    assert digests and len(moves_in(game)) > 10
+    assert transcript(name, moves_in(game)).splitlines() == game.splitlines()
 
 
 @pytest.mark.parametrize("name", TABLES)

@@ -4,8 +4,8 @@ The options are `num_players`, `reward`, `illegal`, `mode`, `deck`, `hand_size`,
 `max_turns`.
 """
 
-from tabletop import Constructors as _Constructors
-from wavelength_env.clue_rules import check_clue
+from tabletop.kit import Constructors as _Constructors
+from wavelength_env.clues.rules import check_clue
 from wavelength_env.text_aec import text_env
 from wavelength_env.wavelength import Wavelength as _Wavelength
 

@@ -1,14 +1,11 @@
-"""How a team plays Wavelength: how near it dials, and who is its psychic. `tabletop.habits` gives the contract."""
+"""How a team plays Wavelength: how near it dials, and who is its psychic. It meets `tabletop.kit.Habits`."""
 
 import numpy as np
 
-from tabletop.compiled.records import NOBODY
-from tabletop.habits import Chart
-from wavelength_env import rules
+from tabletop.kit import NOBODY, Chart
 from wavelength_env.rules import words
 from wavelength_env.rules.scoring import wedge_points
 
-RULES = rules
 COUNTS = ("turns", "distance_tenths", "wedge_points")
 ROLES = ("psychic", "guessers")
 

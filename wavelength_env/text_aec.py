@@ -7,13 +7,10 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from tabletop.adapters.aec import AecEnv
-from tabletop.errors import InputError, brief, whole_number
-from tabletop.players import Player, as_player, choose
-from tabletop.seeds import seed_bits
-from wavelength_env.clue_rules import check_clue
-from wavelength_env.conversation import Conversation
-from wavelength_env.text import describe
+from tabletop.kit import AecEnv, InputError, Player, as_player, brief, choose, seed_bits, whole_number
+from wavelength_env.clues.rules import check_clue
+from wavelength_env.display.conversation import Conversation
+from wavelength_env.display.text import describe
 from wavelength_env.wavelength import Wavelength
 
 
@@ -63,7 +60,7 @@ class TextEnv(AecEnv):
         try:
             conversation.play(action)
         except InputError:
-            if not self.game._forgives:
+            if not self.game.engine.forgives:
                 raise
             was_illegal = True
             conversation.play(self.game.action_name(self._rng.choice(conversation.state.legal_actions())))

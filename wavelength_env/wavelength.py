@@ -5,16 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tabletop.compiled.records import Record
-from tabletop.documents import Document
-from tabletop.errors import one_of, true_or_false, whole_number
-from tabletop.files import PathLike
-from tabletop.game import Game
-from tabletop.scene import Scene
-from tabletop.state import State
-from wavelength_env import rules, storage, text
-from wavelength_env.deck import load_deck
+from tabletop.kit import Document, Game, PathLike, Record, one_of, true_or_false, whole_number
+from wavelength_env import bots, habits, rules
+from wavelength_env.deck.spectra import load_deck
+from wavelength_env.display import text
 from wavelength_env.rules import words
+from wavelength_env.storage import states
 
 MAX_TURNS = 1_000_000
 
@@ -22,6 +18,10 @@ MAX_TURNS = 1_000_000
 class Wavelength(Game):
     name = "wavelength"
     rules: ClassVar = rules
+    bots: ClassVar = bots
+    habits: ClassVar = habits
+    scene_class = "wavelength_env.display.scene:WavelengthScene"
+    file_options = ("deck",)
 
     def __init__(
         self,
@@ -74,17 +74,12 @@ class Wavelength(Game):
         table["mean_spread"] = np.add.reduceat(board.clues["spread"][: len(clues)], table["first_clue"]) / counts + 0.5
 
     def write_state(self, state: Record) -> dict[str, Any]:
-        return storage.write_state(state, self.board, self._deck)
+        return states.write_state(state, self.board, self._deck)
 
     def read_state(self, document: Document, state: Record) -> None:
-        storage.read_state(document, state, self.board, self._deck)
+        states.read_state(document, state, self.board, self._deck)
 
     def describe(self, state: Record, seat: int | None) -> str:
         to_move = int(state.to_move)
         position = {"to_move": to_move if to_move >= 0 else None, "truncated": bool(state.truncated)}
-        return text.describe(storage.as_seen_by(position | self.write_state(state), seat), seat)
-
-    def _scene(self, state: State) -> Scene:
-        from wavelength_env.scene import WavelengthScene  # training never draws
-
-        return WavelengthScene(state)
+        return text.describe(states.as_seen_by(position | self.write_state(state), seat), seat)

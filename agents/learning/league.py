@@ -6,8 +6,8 @@ import numpy as np
 
 from agents.learning import recipe
 from agents.network import Network, NeuralPlayer
-from tabletop.game import Game
-from tabletop.players import Player
+from tabletop.core.game import Game
+from tabletop.core.players import Player
 
 LEARNER = -1  # in a seating, in place of an opponent's index
 _MEMORY = 500  # games, for an opponent's record

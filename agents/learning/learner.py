@@ -16,9 +16,9 @@ from agents.learning.recipe import Recipe
 from agents.learning.rollout import Rollout
 from agents.learning.tables import Tables
 from agents.network import Network
+from tabletop.core.game import Game
+from tabletop.core.players import Player
 from tabletop.errors import InputError
-from tabletop.game import Game
-from tabletop.players import Player
 
 _LOGGED = ("entropy_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance")
 

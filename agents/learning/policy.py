@@ -10,8 +10,8 @@ from torch.nn import functional
 from agents.learning.optimiser import Optimiser
 from agents.learning.recipe import Ppo
 from agents.network import Network
+from tabletop.core.game import Game
 from tabletop.errors import InputError, brief
-from tabletop.game import Game
 
 _ILLEGAL_LOGIT = -1e4
 

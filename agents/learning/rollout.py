@@ -7,14 +7,15 @@ import numpy as np
 import torch
 from stable_baselines3.common.type_aliases import RolloutBufferSamples
 
-from agents.advantages import seat_advantages
+from agents.learning.advantages import seat_advantages
 from agents.learning.policy import Policy
 from agents.learning.recipe import Recipe
 from agents.learning.shaping import Shaping
 from agents.learning.tables import Tables
 from agents.network import draw_actions
+from tabletop.core.asking import ask
+from tabletop.core.players import Player
 from tabletop.errors import InputError
-from tabletop.players import Player
 
 _MAX_BYTES = 64 << 30
 _BLOCK = 32  # rows. Torch prepares a product anew for each shape that it meets, so sizes are rounded to this.
@@ -83,7 +84,7 @@ class Rollout:
 
     def _consult(self, teacher: Player, rows: np.ndarray, own: np.ndarray, independence: float) -> np.ndarray:
         """Keep the teacher's actions for the latest decisions, and return those to play (DAgger: Ross et al., 2011)."""
-        taught = teacher.act(self._tables.batch.view(rows, self._rng))
+        taught = ask(teacher, self._tables.batch.view(rows, self._rng), "the teacher")
         self._actions[self.decisions - len(rows) : self.decisions] = taught
         return np.where(self._rng.random(len(rows)) < independence, own, taught)
 

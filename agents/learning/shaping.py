@@ -3,8 +3,8 @@
 import numpy as np
 
 from agents.learning.recipe import Reward
+from tabletop.core.game import Game
 from tabletop.errors import one_of
-from tabletop.game import Game
 
 
 class Shaping:

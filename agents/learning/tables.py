@@ -3,9 +3,10 @@
 import numpy as np
 
 from agents.learning.league import LEARNER, League
-from tabletop.batch import Batch
+from tabletop.core.asking import ask
+from tabletop.core.batch import Batch
+from tabletop.core.game import Game
 from tabletop.errors import InputError
-from tabletop.game import Game
 
 _MOST_WARM_UP = 10_000  # steps
 
@@ -37,7 +38,7 @@ class Tables:
         movers = self.seating[self._rows, self.step.to_move]
         for index, opponent in enumerate(self._league.opponents):
             if len(rows := np.flatnonzero(has_choice & (movers == index))):
-                actions[rows] = opponent.player.act(self.batch.view(rows, self._rng))
+                actions[rows] = ask(opponent.player, self.batch.view(rows, self._rng), f"the player {opponent.name!r}")
         return actions, np.flatnonzero(has_choice & (movers == LEARNER))
 
     def play(self, actions: np.ndarray) -> np.ndarray:

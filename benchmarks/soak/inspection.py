@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.soak.columns import Columns, Invariants
 from tabletop import Batch, Game, Step
 from tabletop.compiled.records import Record
-from tabletop.players import HeuristicPlayer
+from tabletop.core.players import HeuristicPlayer
 
 SELDOM = 128  # steps between the checks that are slow
 _STATES_AT_ONCE = 4096  # enough to make the cost of calling NumPy small
@@ -71,14 +71,14 @@ class Inspection:
         self._lengths = np.where(ended, 0, self._lengths + 1)
         _require("every game ends", self._lengths.max() < _LONGEST_GAME)
         self.games_finished += int(ended.sum())
-        for states in (self._batch._states, self._batch._finished[ended]):
+        for states in (self._batch.states, self._batch.final_states[ended]):
             self._states[self._num_states :][: len(states)] = states
             self._num_states += len(states)
 
     def _check_a_stored_state(self) -> None:
         state = self._batch.state(int(self._rng.integers(len(self._batch))))
         restored = self._game.from_dict(state.to_dict())
-        _require("a stored state is restored exactly", np.array_equal(restored._bytes, state._bytes))
+        _require("a stored state is restored exactly", np.array_equal(restored.data, state.data))
 
     def _check_states(self) -> None:
         records = self._states[: self._num_states].view(self._game.rules.STATE)[:, 0]

@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.soak import noria, wavelength
 from benchmarks.soak.inspection import SELDOM, Breach, Inspection
 from tabletop import Batch, Game, InputError
-from tabletop.files import MEGABYTE
+from tabletop.storage.files import MEGABYTE
 
 GAMES = {"noria": noria, "wavelength": wavelength}
 MAX_GROWTH = 32 * MEGABYTE  # a third of what one byte a step would leak in a full soak
@@ -28,9 +28,11 @@ def games_of(module: ModuleType, folder: Path) -> list[Game]:
 
 def has_bounds_checks(game: Game) -> bool:
     """Asks for the second row of an array of one. The row does exist, so without checks no harm is done."""
-    states, one = Batch(game, 2, seed=0)._states, np.ones(1, np.int64)
+    states, one = Batch(game, 2, seed=0).states, np.ones(1, np.int64)
     try:
-        game._kernels.observe_many(states[:1], game._board, one, one, np.empty((1, game.observation_size), np.float32))
+        game.engine.kernels.observe_many(
+            states[:1], game.engine.board_bytes, one, one, np.empty((1, game.observation_size), np.float32)
+        )
     except IndexError:
         return True
     return False

@@ -1,7 +1,7 @@
 import argparse
 
 from experiments.commands import _option
-from experiments.replaying import replay
+from experiments.playing.replaying import replay
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

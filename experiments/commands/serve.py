@@ -1,7 +1,7 @@
 import argparse
 
 from experiments.commands import PLAYER_HELP, _option
-from experiments.web import serve
+from experiments.playing.web import serve
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

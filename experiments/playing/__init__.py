@@ -10,12 +10,12 @@ import agents
 from experiments.games import find_game
 from experiments.playing.sitting import HUMAN, Sitting
 from experiments.playing.terminal import Terminal, unused_path
+from tabletop.core.game import Game
+from tabletop.core.players import Player
+from tabletop.core.state import State
+from tabletop.display.replays import read_record
 from tabletop.errors import InputError, whole_number
-from tabletop.files import PathLike
-from tabletop.game import Game
-from tabletop.game_records import read_record
-from tabletop.players import Player
-from tabletop.state import State
+from tabletop.storage.files import PathLike
 
 __all__ = ["play"]
 

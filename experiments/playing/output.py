@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from experiments.playing.sitting import Played
+from tabletop.display.scene import Scene
 from tabletop.errors import printable
-from tabletop.scene import Scene
 
 
 def say(*paragraphs: str) -> None:

@@ -5,12 +5,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tabletop.errors import InputError, brief
-from tabletop.game import Game
-from tabletop.game_records import GameRecord
-from tabletop.players import Player, choose
-from tabletop.seeds import seed_bits
-from tabletop.state import State
+from tabletop.core.asking import blaming, choose
+from tabletop.core.game import Game
+from tabletop.core.players import Player
+from tabletop.core.seeds import seed_bits
+from tabletop.core.state import State
+from tabletop.display.replays import GameRecord
+from tabletop.errors import brief
 
 HUMAN = "human"
 
@@ -46,13 +47,13 @@ class Sitting:
         return self.scene.state
 
     def play(self, action: str, words: str = "") -> None:
-        seat = self.state._seat
+        seat = self.state.seat
         told = self.scene.narrate(action, words)
         self.history.append(Played(seat, action, words, told, self.scene.news()))
 
     def agents_move(self) -> str:
         """What the agent to move chooses. This changes nothing, and one seed and history give one answer."""
-        seat = self.state._seat
+        seat = self.state.seat
         return decide(self._agents[seat], self.names[seat], self.state, self.seed, len(self.history))
 
     def rewind(self, moves: int) -> None:
@@ -73,14 +74,8 @@ def dice(seed: int, move: int) -> np.random.Generator:
 
 def decide(player: Player, name: str, state: State, seed: int, move: int) -> str:
     """A player's legal action. A failure of the player's own is reported under its name."""
-    try:
-        action = choose(player, state, dice(seed, move))
-        if action not in (legal := state.legal_actions()):
-            raise InputError(state.game._illegal(action, legal))
-    except Exception as error:
-        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise InputError(f"the player {brief(name)} failed at move {move + 1}: {cause}") from error
-    return state.game.action_names[action]
+    with blaming(f"at move {move + 1}, the player {brief(name)}"):
+        return state.game.action_names[choose(player, state, dice(seed, move), strict=True)]
 
 
 def narrated(record: GameRecord) -> list[Played]:

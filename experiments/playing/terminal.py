@@ -5,9 +5,9 @@ from pathlib import Path
 
 from experiments.playing.output import columns, say, show_result, tell
 from experiments.playing.sitting import Sitting
+from tabletop.display.scene import Move
 from tabletop.errors import InputError, brief
-from tabletop.files import PathLike
-from tabletop.scene import Move
+from tabletop.storage.files import PathLike
 
 _HELP = "Type a move's number or its name, or: undo, board, save FILE, help, quit. Enter plays an only move."
 _TYPING = {
@@ -61,7 +61,7 @@ class Terminal:
                 say(f"{error.filename}: {error.strerror}")
 
     def _hand_over(self) -> None:
-        sitting, seat = self._sitting, self._sitting.state._seat
+        sitting, seat = self._sitting, self._sitting.state.seat
         if len(sitting.people) > 1 and sitting.scene.has_secrets(seat) and self._has_screen != seat:
             input(f"\nPass the screen to seat {seat}. Press Enter when the others have looked away. ")
             self._has_screen = seat
@@ -72,7 +72,7 @@ class Terminal:
         self._has_screen = None
 
     def _show(self) -> None:
-        scene, seat = self._sitting.scene, self._sitting.state._seat
+        scene, seat = self._sitting.scene, self._sitting.state.seat
         moves = scene.moves()
         rows = [(f"{number:>3}", _described(move), move.action) for number, move in enumerate(_listed(moves), 1)]
         families = {move.family: move for move in reversed(moves) if move.family}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
-from experiments.sheets import Sheet
+from tabletop.storage.sheets import Sheet
 
 REPORT_FORMAT = 1
 MARK = '<meta name="generator" content="tabletop report">'

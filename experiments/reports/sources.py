@@ -8,7 +8,7 @@ from typing import NamedTuple
 from experiments.tournaments.folder import PLAN
 from experiments.training import run_folder
 from tabletop.errors import InputError, brief, printable
-from tabletop.files import PathLike
+from tabletop.storage.files import PathLike
 
 _DEPTH = 2  # of the folders searched within one that is neither
 

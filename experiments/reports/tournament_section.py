@@ -8,12 +8,12 @@ import numpy as np
 from experiments.reports import figures
 from experiments.reports.figures import Curve, Panel
 from experiments.reports.page import Exhibit, Section
-from experiments.sheets import Sheet
 from experiments.tournaments import tables
 from experiments.tournaments.analysis import Analysis
 from experiments.tournaments.folder import read_games, read_plan
+from tabletop.core.contracts import Chart
 from tabletop.errors import printable
-from tabletop.habits import Chart
+from tabletop.storage.sheets import Sheet
 
 _INTERVALS = "Bars are 95% intervals over deals."
 

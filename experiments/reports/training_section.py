@@ -12,9 +12,9 @@ from experiments.reports.figures import Curve, Panel
 from experiments.reports.page import Exhibit, Section
 from experiments.reports.sources import Experiment
 from experiments.training import run_folder
-from tabletop.documents import Document
 from tabletop.errors import printable
-from tabletop.files import read_json
+from tabletop.storage.documents import Document
+from tabletop.storage.files import read_json
 
 _BAND = "A line is the mean over seeds, with a band from the lowest to the highest, as far as all have come."
 _GROUPS = {  # by the start of a column's name
@@ -46,7 +46,7 @@ def _read(folder: Path) -> _Run:
     steps, seconds = summary["steps"].whole(0, 1 << 63), summary["seconds"].number(0, 1e12)
     finished = "yes" if summary.get("finished", False).flag() else "no"
     words = [str(summary["seed"].whole(0, 1 << 64)), f"{steps:,}", f"{seconds / 60:.1f}", finished]
-    versions = ", ".join(f"{name} {version}" for name, version in summary.get("versions", {})._table().items())
+    versions = ", ".join(f"{name} {version}" for name, version in summary.get("versions", {}).read(dict).items())
     return _Run(printable(summary["env_id"].text()), words, versions, run_folder.read_metrics(folder))
 
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from experiments.folders import held
 from experiments.reports import page
 from experiments.reports.page import Section
 from experiments.reports.sources import find_sources
-from experiments.sheets import write_sheet
 from tabletop.errors import InputError, require
-from tabletop.files import PathLike, write_atomically
+from tabletop.storage.files import PathLike, write_atomically
+from tabletop.storage.folders import held
+from tabletop.storage.sheets import write_sheet
 
 PAGE = "report.html"
 

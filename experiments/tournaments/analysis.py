@@ -10,7 +10,7 @@ from experiments.tournaments.intervals import Estimate
 from experiments.tournaments.plan import Plan
 from experiments.tournaments.ratings import rate_players
 from experiments.tournaments.results import Results
-from tabletop.habits import Chart
+from tabletop.core.contracts import Chart
 
 
 class Analysis:

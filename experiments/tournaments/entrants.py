@@ -10,10 +10,10 @@ from agents.names import load, names_code
 from agents.network import Network
 from experiments.tournaments.plan import MAX_FIELD, Entry
 from experiments.training import run_folder
+from tabletop.core.game import Game
+from tabletop.core.players import Player
 from tabletop.errors import InputError, brief, printable
-from tabletop.files import PathLike
-from tabletop.game import Game
-from tabletop.players import Player
+from tabletop.storage.files import PathLike
 
 Given = PathLike | Player
 Field = Sequence[Given] | Mapping[str, Given]

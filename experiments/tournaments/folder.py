@@ -6,16 +6,17 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from experiments import folders
-from experiments.sheets import csv_lines
 from experiments.tournaments.plan import TOURNAMENT_FORMAT, Plan
 from experiments.tournaments.referee import Failure, Played
 from experiments.tournaments.results import Results, columns, read_results, to_lines
 from experiments.tournaments.schedule import Chunk
+from tabletop.core.game import Game
+from tabletop.display.replays import GameRecord
 from tabletop.errors import InputError, brief
-from tabletop.files import check_version, read_json, write_atomically, write_json
-from tabletop.game import Game
-from tabletop.game_records import GameRecord
+from tabletop.storage import folders
+from tabletop.storage.files import read_json, write_atomically, write_json
+from tabletop.storage.schema import check_version
+from tabletop.storage.sheets import csv_lines
 
 PLAN, RECORDS, FAILURE = "tournament.json", "records", "failure.json"
 GAMES = {False: "games.csv", True: "cross_play_games.csv"}  # by whether they are of cross-play

@@ -10,10 +10,7 @@ from typing import Any
 from rich.console import Console
 from rich.progress import Progress
 
-from experiments import folders
 from experiments.games import find_game
-from experiments.pool import Pool, modules_behind, open_pool
-from experiments.sheets import write_sheet
 from experiments.tournaments import schedule, tables
 from experiments.tournaments.analysis import Analysis
 from experiments.tournaments.entrants import Field, enter
@@ -24,10 +21,12 @@ from experiments.tournaments.results import Results, joined
 from experiments.tournaments.schedule import Chunk
 from experiments.tournaments.standings import Standings
 from experiments.versions import versions
+from experiments.workers.pool import Pool, modules_behind, open_pool
+from tabletop.core.game import Game
 from tabletop.errors import InputError, true_or_false, whole_number
-from tabletop.files import PathLike
-from tabletop.game import Game
-from tabletop.habits import find_habits
+from tabletop.storage import folders
+from tabletop.storage.files import PathLike
+from tabletop.storage.sheets import write_sheet
 
 GAMES = 1000
 _FEWEST_CROSS_GAMES, _MOST_CROSS_GAMES = 2, 200  # for each pair, unless the user says
@@ -76,7 +75,7 @@ def tournament(
 
 
 def _plan(game: Game, entries: tuple[Entry, ...], games: int, seed: int, cross_play: int | None, records: bool) -> Plan:
-    habits, pairs = find_habits(game), len(entries) ** 2
+    habits, pairs = game.habits, len(entries) ** 2
     games = schedule.rounded_games(whole_number("games", games, 1, MAX_GAMES), len(entries), game.num_teams)
     roles = getattr(habits, "ROLES", None)
     if cross_play is None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from tabletop.compiled.records import MAX_PLAYERS
-from tabletop.habits import Chart
+from tabletop.core.contracts import Chart
 
 TOURNAMENT_FORMAT = 1
 MAX_FIELD = 100

@@ -10,10 +10,10 @@ from threadpoolctl import threadpool_limits
 from agents.names import load
 from experiments.tournaments.results import Results
 from experiments.tournaments.schedule import Chunk
-from tabletop.game import Game
-from tabletop.habits import find_habits
-from tabletop.matches import Matches, PlayerError
-from tabletop.players import Player
+from tabletop.core.asking import PlayerError
+from tabletop.core.game import Game
+from tabletop.core.matches import Matches
+from tabletop.core.players import Player
 
 
 class Failure(NamedTuple):
@@ -40,14 +40,15 @@ class Referee:
     def __call__(self, chunk: Chunk) -> Played:
         # Made anew for each chunk, so that no result depends on which chunks a worker played before.
         players = [load(player, self.game) if isinstance(player, str) else player for player in self.players]
-        matches = Matches(self.game, chunk.seeds, first_id=chunk.first_id, habits=find_habits(self.game))
+        matches = Matches(self.game, players, chunk.seeds, first_id=chunk.first_id, counting=True)
         failure = None
         try:
             with threadpool_limits(1):  # the last digits of a matrix product depend on the number of threads
-                matches.play(players, chunk.line_ups, np.random.default_rng(chunk.stream), by_role=chunk.is_cross_play)
+                matches.play(chunk.line_ups, np.random.default_rng(chunk.stream), by_role=chunk.is_cross_play)
         except PlayerError as error:
             trace = "".join(traceback.format_exception(error.__cause__)) if error.__cause__ else ""
-            failure = Failure(error.player, error.deed, error.row, matches.actions(error.row), trace)
+            player, row = matches.culprit
+            failure = Failure(player, error.deed, row, matches.actions(row), trace)
         rows = np.flatnonzero(matches.finished)
         actions = [matches.actions(row) for row in rows.tolist()] if self.records and not chunk.is_cross_play else []
         return Played(chunk, self._results(chunk, matches).only(rows), actions, failure)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiments.sheets import as_text, csv_lines
 from experiments.tournaments.plan import TOURNAMENT_FORMAT, Plan
 from tabletop.errors import InputError, brief
-from tabletop.files import MEGABYTE, check_version, read_text
+from tabletop.storage.files import MEGABYTE, read_text
+from tabletop.storage.schema import check_version
+from tabletop.storage.sheets import as_text, csv_lines
 
 
 class Results(NamedTuple):

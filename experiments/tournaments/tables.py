@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from experiments.sheets import Sheet
 from experiments.tournaments.analysis import Analysis
 from tabletop.errors import printable
+from tabletop.storage.sheets import Sheet
 
 WHOLE_FIELD = "(all players)"
 NO_RATINGS = "Co-op has no rivals, so there are no ratings. Every player plays the same deals."

@@ -13,7 +13,8 @@ from msgspec import Meta, Struct, field
 from agents.learning.recipe import Recipe
 from agents.names import names_code
 from tabletop.errors import InputError, brief, suggestion
-from tabletop.files import PathLike, check_version, read_toml
+from tabletop.storage.files import PathLike, read_toml
+from tabletop.storage.schema import check_version
 
 CONFIG_FORMAT = 1
 CONFIGS = Path(__file__).parent.parent / "configs"

@@ -4,9 +4,9 @@ import numpy as np
 
 from agents.network import Network, NeuralPlayer
 from experiments.training.run_folder import Row
-from tabletop.game import Game
-from tabletop.matches import one_against_many
-from tabletop.players import Player
+from tabletop.core.game import Game
+from tabletop.core.matches import one_against_many
+from tabletop.core.players import Player
 
 _POINT = 1e-4  # the merit of a point of score, which decides between networks that never win
 

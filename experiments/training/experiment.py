@@ -9,15 +9,15 @@ from typing import Any
 
 import msgspec
 
-from experiments import folders
 from experiments.games import find_game
 from experiments.training import config as configs
 from experiments.training.config import Config, Settings
 from experiments.training.job import Job
 from experiments.training.run_folder import CONFIG
+from tabletop.core.game import Game
 from tabletop.errors import InputError, brief, require, whole_number
-from tabletop.files import PathLike, write_atomically
-from tabletop.game import Game
+from tabletop.storage import folders
+from tabletop.storage.files import PathLike, write_atomically
 
 _MAY_CHANGE_ON_RESUMING = ("minutes", "steps", "device", "threads")
 

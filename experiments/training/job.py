@@ -8,9 +8,9 @@ from agents.learning.recipe import Recipe
 from agents.names import load, load_network, names_code
 from agents.network import Network
 from experiments.training.config import Config
+from tabletop.core.game import Game
+from tabletop.core.players import Player
 from tabletop.errors import InputError
-from tabletop.game import Game
-from tabletop.players import Player
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from agents.advantages import seat_advantages
 from agents.checkpoints import checked_tensors, read_tensors, save_checkpoint, write_tensors
+from agents.learning.advantages import seat_advantages
 from agents.learning.learner import Learner, under, within
 from agents.learning.policy import find_device, find_inputs
 from agents.learning.shaping import Shaping
@@ -25,9 +25,10 @@ from experiments.training.display import Display
 from experiments.training.evaluation import evaluate
 from experiments.training.job import Job
 from experiments.versions import versions
-from tabletop.batch import Batch
+from tabletop.core.asking import ask
+from tabletop.core.batch import Batch
 from tabletop.errors import InputError, require
-from tabletop.files import write_atomically, write_json
+from tabletop.storage.files import write_atomically, write_json
 
 _SECONDS_BETWEEN_SAVES = 5
 _ROWS = 200  # of metrics, besides those with an evaluation
@@ -118,7 +119,7 @@ class Run:
         """Call each compiled function once, so that the clock does not count its compilation."""
         view = Batch(self._job.game, 1, seed=0).view(seed=0)
         for player in self._players.values():
-            player.act(view)
+            ask(player, view)
         draw_actions(np.zeros(view.action_mask.shape, np.float32), view.action_mask, view.rng)
         seat_advantages([[0]], [[0]], [[[0]]], [[True]])
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from agents.checkpoints import SUFFIX
 from tabletop.errors import InputError
-from tabletop.files import MEGABYTE, check_version, read_text, write_atomically
+from tabletop.storage.files import MEGABYTE, read_text, write_atomically
+from tabletop.storage.schema import check_version
 
 RUN_FORMAT = 1
 CONFIG, SUMMARY, METRICS, RESUME, CHECKPOINTS = (

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from experiments import folders
-from experiments.pool import modules_behind, open_pool
 from experiments.training import run_folder
 from experiments.training.job import Job
+from experiments.workers.pool import modules_behind, open_pool
 from tabletop.errors import InputError, require
-from tabletop.files import write_atomically
+from tabletop.storage import folders
+from tabletop.storage.files import write_atomically
 
 LEG_SECONDS = 15.0
 Files = dict[str, bytes]  # by path within a run folder

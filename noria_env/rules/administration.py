@@ -6,8 +6,7 @@ from noria_env.rules.actions import PLACE
 from noria_env.rules.records import Board, State, mover
 from noria_env.rules.wheel import RINGS, turn_ring
 from noria_env.rules.words import EMPTY, INFLUENCE, MAX_WAITING, NONE, NUM_SLOTS, OVER, PLACING
-from tabletop.compiled.jit import rule
-from tabletop.compiled.records import NOBODY
+from tabletop.kit import NOBODY, rule
 
 
 @rule

@@ -6,7 +6,7 @@ from noria_env.rules.actions import SELL, TRADE
 from noria_env.rules.payment import give_up_good
 from noria_env.rules.records import State, mover
 from noria_env.rules.words import ACTIONS, FIRST_COMPLEX, NUM_GOODS, NUM_RESOURCES
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 
 SIMPLE_PRICE, COMPLEX_PRICE, RESOURCE_PRICE = 2, 3, 3  # in knowledge
 

@@ -16,7 +16,7 @@ from noria_env.rules.words import (
     NUM_RESOURCES,
     TOP_LEVEL,
 )
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 
 
 @rule

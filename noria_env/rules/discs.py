@@ -23,7 +23,7 @@ from noria_env.rules.words import (
     WITH_BONUS,
     WITH_TOOL,
 )
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 
 _FIRST_STAGES = (IN_CITY, ON_JOURNEY, WITH_TOOL, WITH_BONUS)  # of the kinds from CITY on
 

@@ -5,7 +5,7 @@ import numpy as np
 from noria_env.rules.actions import ROTATE_LARGE, ROTATE_MIDDLE, SWAP, SWAP_PAIRS
 from noria_env.rules.records import Board, State, mover
 from noria_env.rules.wheel import turn_ring
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 
 ROTATE_BASE, SWAP_BASE = 1, 2
 

@@ -6,7 +6,7 @@ from noria_env.rules.actions import BUILD, DONE, EXPLORE, TAKE, TRAVEL
 from noria_env.rules.payment import finish_action, resources_held, settle
 from noria_env.rules.records import Board, State, mover
 from noria_env.rules.words import ANY_RESOURCE, NONE, NUM_GOODS, NUM_RESOURCES, ON_ISLAND
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 
 
 @rule

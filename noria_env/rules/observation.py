@@ -7,9 +7,7 @@ from noria_env.rules.city import shortfall, surcharge
 from noria_env.rules.records import Board, Player, State
 from noria_env.rules.scoring import multiplier, score
 from noria_env.rules.wheel import RINGS, has, kind_of
-from tabletop.compiled.jit import observation_rule, rule
-from tabletop.compiled.layout import amount, bounded, group
-from tabletop.compiled.records import INT, NOBODY, Record
+from tabletop.kit import INT, NOBODY, Record, amount, bounded, group, observation_rule, rule
 
 _FLAG = bounded()
 _SEATS = ("self", "next", "second", "third")

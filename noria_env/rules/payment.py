@@ -16,7 +16,7 @@ from noria_env.rules.words import (
     ON_ISLAND,
     PAYING,
 )
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 
 
 @rule

@@ -5,7 +5,7 @@ import numpy as np
 from noria_env.rules.actions import DISMISS, SEAT
 from noria_env.rules.records import Board, State, mover
 from noria_env.rules.words import DISMISSING, NONE, NUM_CHAMBERS, POLITICS
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 
 
 @rule

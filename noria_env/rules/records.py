@@ -2,8 +2,7 @@
 
 from noria_env.rules import words
 from noria_env.rules.actions import NUM_ACTIONS
-from tabletop.compiled.jit import rule
-from tabletop.compiled.records import INT, Record, board_record, record, state_record
+from tabletop.kit import INT, Record, board_record, record, rule, state_record
 
 State = Record
 Board = Record

@@ -2,7 +2,7 @@
 
 from noria_env.rules.records import Board, Player, State
 from noria_env.rules.words import DIVISION, NUM_CHAMBERS, SPECIALIZATION
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 
 
 @rule

@@ -16,8 +16,7 @@ from noria_env.rules.words import (
     POLITICIANS,
     SET_UP,
 )
-from tabletop.compiled.chance import below
-from tabletop.compiled.jit import rule
+from tabletop.kit import below, rule
 
 _RESOURCE_ORDERS = np.array([(0, 1, 2), (0, 2, 1), (1, 0, 2), (1, 2, 0), (2, 0, 1), (2, 1, 0)], np.int32)
 

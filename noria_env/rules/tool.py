@@ -7,7 +7,7 @@ from noria_env.rules.payment import finish_action
 from noria_env.rules.records import Board, State, mover
 from noria_env.rules.wheel import ACTIVE, has
 from noria_env.rules.words import EMPTY, NUM_GOODS, NUM_RESOURCES, NUM_SLOTS, PRODUCING, UPGRADED
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 
 
 @rule

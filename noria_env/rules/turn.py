@@ -18,7 +18,7 @@ from noria_env.rules import (
     words,
 )
 from noria_env.rules.records import Board, State
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 
 
 @rule

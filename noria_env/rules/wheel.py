@@ -2,7 +2,7 @@
 
 from noria_env.rules.records import Player
 from noria_env.rules.words import ACTIVE_SLOTS, EMPTY, NUM_SLOTS, UPGRADED
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 
 S0, M0, M1, L0, L1, L2 = (1 << slot for slot in ACTIVE_SLOTS)
 MIDDLE, LARGE = M0 | M1, L0 | L1 | L2

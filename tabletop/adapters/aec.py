@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from pettingzoo import AECEnv
 
-from tabletop.adapters.table import Table
+from tabletop.adapters.multi_agent import MultiAgent
 from tabletop.compiled.records import NOBODY
 from tabletop.errors import InputError
 
 
-class AecEnv(Table, AECEnv):  # type: ignore[misc]
+class AecEnv(MultiAgent, AECEnv):  # type: ignore[misc]
     """`info["illegal"]` says whether an agent's last action was replaced. A waiting agent's mask is all zeros."""
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -21,7 +21,7 @@ class AecEnv(Table, AECEnv):  # type: ignore[misc]
         self._cumulative_rewards = dict(self.rewards)
         self.terminations, self.truncations = self._endings()
         self.infos: dict[str, dict[str, Any]] = {agent: {"illegal": False} for agent in self.agents}
-        self.agent_selection = self._names[state._seat]
+        self.agent_selection = self._names[state.seat]
         self._after_change()
 
     def observe(self, agent: str) -> Any:
@@ -34,19 +34,19 @@ class AecEnv(Table, AECEnv):  # type: ignore[misc]
 
     def _mask(self, seat: int) -> np.ndarray:
         state = self._state or self.game_state
-        return state._legal.copy() if seat == state._seat else np.zeros(self.game.num_actions, np.int8)
+        return state.mask.copy() if seat == state.seat else np.zeros(self.game.num_actions, np.int8)
 
     def step(self, action: Any) -> None:
         state = self._state or self.game_state
-        if state._seat == NOBODY:
+        if state.seat == NOBODY:
             self._retire(action)
             return
         agent = self.agent_selection
-        self._note(agent, state._play(action))
-        if state._seat == NOBODY or self.game._rewards_score:
+        self._note(agent, state.play(action))
+        if state.seat == NOBODY or self.game.rewards_score:
             self._pay()
-        if state._seat != NOBODY:
-            self.agent_selection = self._names[state._seat]
+        if state.seat != NOBODY:
+            self.agent_selection = self._names[state.seat]
         if self._flat or self.render_mode:
             self._after_change()
 

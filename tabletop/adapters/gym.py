@@ -5,13 +5,16 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from tabletop import rendering
 from tabletop.adapters.spaces import flat_space, idle_mask
+from tabletop.core.asking import choose
+from tabletop.core.game import Game
+from tabletop.core.names import as_player
+from tabletop.core.players import Player
+from tabletop.core.seeds import seed_bits
+from tabletop.core.state import State
+from tabletop.display import rendering
 from tabletop.errors import InputError
-from tabletop.game import Game
-from tabletop.players import Player, as_player, choose
-from tabletop.seeds import seed_bits
-from tabletop.state import State
+from tabletop.storage.files import PathLike
 
 
 class GymEnv(gymnasium.Env):
@@ -19,7 +22,7 @@ class GymEnv(gymnasium.Env):
 
     metadata = rendering.metadata()
 
-    def __init__(self, game: Game, opponent: Player | str = "heuristic", render_mode: str | None = None) -> None:
+    def __init__(self, game: Game, opponent: Player | PathLike = "heuristic", render_mode: str | None = None) -> None:
         self.game = game
         self.render_mode = rendering.checked_mode(render_mode)
         self.observation_space = flat_space(game)
@@ -54,7 +57,7 @@ class GymEnv(gymnasium.Env):
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         state = self.game_state
-        was_illegal = state._play(action)
+        was_illegal = state.play(action)
         self._let_others_move()
         paid, self._paid = self._paid, float(state.returns()[self._seat])
         terminated = state.is_over and not state.is_truncated
@@ -62,14 +65,14 @@ class GymEnv(gymnasium.Env):
 
     def action_masks(self) -> np.ndarray:
         """The legal actions, as sb3-contrib asks for them."""
-        return (idle_mask(self.game) if self.game_state.is_over else self.game_state._legal).astype(np.bool_)
+        return (idle_mask(self.game) if self.game_state.is_over else self.game_state.mask).astype(np.bool_)
 
     def render(self) -> Any:
         return rendering.render(self.game_state, self.render_mode)
 
     def _let_others_move(self) -> None:
         while self.game_state.to_move not in (None, self._seat):
-            self.game_state.apply(choose(self._opponent, self.game_state, self.np_random))
+            self.game_state.apply(choose(self._opponent, self.game_state, self.np_random, "the opponent"))
         if self.render_mode == "human":
             self.render()
 

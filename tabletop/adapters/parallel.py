@@ -5,14 +5,14 @@ from typing import Any
 
 import pettingzoo
 
+from tabletop.adapters.multi_agent import MultiAgent
 from tabletop.adapters.spaces import idle_mask
-from tabletop.adapters.table import Table
 from tabletop.errors import InputError
 
 ByAgent = dict[str, Any]
 
 
-class ParallelEnv(Table, pettingzoo.ParallelEnv):  # type: ignore[misc]
+class ParallelEnv(MultiAgent, pettingzoo.ParallelEnv):  # type: ignore[misc]
     """Only the mover's action is read. `info["to_move"]` flags the mover, and a waiting agent may play just 0."""
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
@@ -26,7 +26,7 @@ class ParallelEnv(Table, pettingzoo.ParallelEnv):  # type: ignore[misc]
         mover = self._names[state.to_move]
         if not isinstance(actions, Mapping) or mover not in actions:
             raise InputError(f"actions must be a dict with an action for {mover}, who is to move")
-        observations, infos = self._observe(mover if state._play(actions[mover]) else None)
+        observations, infos = self._observe(mover if state.play(actions[mover]) else None)
         rewards, (terminations, truncations) = self._collect_rewards(), self._endings()
         if state.is_over:
             self.agents = []
@@ -37,7 +37,7 @@ class ParallelEnv(Table, pettingzoo.ParallelEnv):  # type: ignore[misc]
         observations: ByAgent = {}
         infos: ByAgent = {}
         for seat, agent in enumerate(self._names):
-            mask = state._legal.copy() if seat == state.to_move else idle_mask(self.game)
+            mask = state.mask.copy() if seat == state.to_move else idle_mask(self.game)
             infos[agent] = {"to_move": seat == state.to_move, "illegal": agent == offender}
             if self._flat:
                 observations[agent], infos[agent]["action_mask"] = state.observe(seat), mask

@@ -3,7 +3,7 @@
 import numpy as np
 from gymnasium import spaces
 
-from tabletop.game import Game
+from tabletop.core.game import Game
 
 
 def flat_space(game: Game, seats: int = 1) -> spaces.Box:

@@ -8,13 +8,16 @@ from gymnasium import spaces
 from stable_baselines3.common import vec_env
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from tabletop import rendering
 from tabletop.adapters.spaces import flat_space
-from tabletop.batch import Batch
+from tabletop.core.asking import ask
+from tabletop.core.batch import Batch
+from tabletop.core.game import Game
+from tabletop.core.names import as_player
+from tabletop.core.players import Player
+from tabletop.core.seeds import seed_bits
+from tabletop.display import rendering
 from tabletop.errors import InputError, brief
-from tabletop.game import Game
-from tabletop.players import Player, as_player
-from tabletop.seeds import seed_bits
+from tabletop.storage.files import PathLike
 
 
 class VecEnv(vec_env.VecEnv):
@@ -24,7 +27,7 @@ class VecEnv(vec_env.VecEnv):
         self,
         game: Game,
         num_envs: int,
-        opponent: Player | str = "heuristic",
+        opponent: Player | PathLike = "heuristic",
         *,
         seed: int | None = None,
         threads: int = 1,
@@ -89,7 +92,7 @@ class VecEnv(vec_env.VecEnv):
 
     def _let_others_move(self, endings: dict[int, tuple[float, dict[str, Any]]]) -> None:
         while len(rows := np.flatnonzero(self._step.to_move != self._seats)):
-            self._play(self._opponent.act(self._batch.view(rows, self._rng)), rows, endings)
+            self._play(ask(self._opponent, self._batch.view(rows, self._rng), "the opponent"), rows, endings)
 
     def _infos(self, illegal: list[bool]) -> list[dict[str, Any]]:
         pairs = zip(self._seats.tolist(), illegal, strict=True)

@@ -1,7 +1,6 @@
-"""Compiling rules with numba, behind a cache that never runs stale code."""
+"""Compiling rules with numba."""
 
 import functools
-import hashlib
 import importlib.util
 import sys
 from collections.abc import Callable
@@ -15,6 +14,8 @@ from numba.core import event
 from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
+from tabletop.compiled.cache import keep_cached, source_hash
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Rules allocate nothing, so they need no reference counts, which would cost more than most rules do.
@@ -22,7 +23,14 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
 def rule(function: Function) -> Function:
-    """Mark a function as one that compiled code may call. It must not allocate arrays."""
+    """Mark a function as one that compiled code may call.
+
+    Args:
+        function: Uses numbers, loops and the fields of records, and makes no arrays, lists or strings.
+
+    Returns:
+        The same function, which Python can still call.
+    """
     return register_jitable(**_OPTIONS)(function)
 
 
@@ -38,41 +46,26 @@ def observation_rule(function: Function) -> Function:
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile an entry point of a template (see `specialise`) on its first call."""
+    """Compile an entry point on its first call, or load it from the cache."""
     # Numba names its cache file after the function, and would not notice that a callee's file has changed.
-    function.__qualname__ += "_" + function.__globals__.get("_EDITION", "")
-    try:
-        return numba.njit(nogil=True, cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # no folder is writable
-        return numba.njit(nogil=True, **_OPTIONS)(function)
-
-
-def _sources(path: Path) -> list[Path]:
-    return sorted(path.parent.rglob("*.py")) if path.name == "__init__.py" else [path]
-
-
-def edition(*paths: Path) -> str:
-    """A hash of these modules or packages, of this package, and of the settings that change compiled code."""
-    digest = hashlib.sha256(repr(bool(getattr(numba.config, "BOUNDSCHECK", False))).encode())
-    for path in (Path(__file__).with_name("__init__.py"), *paths):
-        for source in _sources(path):
-            digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
+    function.__qualname__ += "_" + (function.__globals__.get("_TAG") or source_hash())
+    return keep_cached(numba.njit(nogil=True, **_OPTIONS)(function))
 
 
 @functools.cache
-def specialise(template: str, rules: ModuleType) -> Any:
-    """A copy of the module `template` in which the global `rules` is this game's.
+def specialise(template: str, **modules: ModuleType) -> Any:
+    """A copy of the module `template` that has these modules, such as a game's `rules`, as globals.
 
     Passing rules as arguments, or closing over functions, would defeat numba's cache.
     """
     found = importlib.util.find_spec(template)
-    assert found and found.origin and rules.__file__
-    tag = f"{rules.__name__.replace('.', '_')}_{edition(Path(found.origin), Path(rules.__file__))}"
+    assert found and found.origin
+    names = "_".join(dict.fromkeys(module.__name__.replace(".", "_") for module in modules.values()))
+    tag = f"{names}_{source_hash(Path(found.origin), *(Path(str(one.__file__)) for one in modules.values()))}"
     spec = importlib.util.spec_from_file_location(f"{template}_{tag}", found.origin)
     assert spec and spec.loader
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    vars(module).update(rules=rules, _EDITION=tag)
+    vars(module).update(modules, _TAG=tag)
     spec.loader.exec_module(module)
     return module
 
@@ -85,7 +78,7 @@ class _Notice(event.Listener):
 
     def on_start(self, event: Any) -> None:
         scope = event.data["dispatcher"].py_func.__globals__
-        if "_EDITION" in scope and (name := scope["rules"].__name__) not in self.told:
+        if "_TAG" in scope and (name := scope["rules"].__name__) not in self.told:
             self.told.add(name)
             print(f"Compiling {name}. This happens once: later runs load it from a cache.", file=sys.stderr)
 
@@ -104,7 +97,7 @@ class _Packing(event.Listener):
 
     def on_start(self, event: Any) -> None:
         self.before.append(numba.config.SLP_VECTORIZE)  # type: ignore[attr-defined]
-        if "_EDITION" in event.data["dispatcher"].py_func.__globals__ and llvmlite.binding.llvm_version_info[0] >= 20:
+        if "_TAG" in event.data["dispatcher"].py_func.__globals__ and llvmlite.binding.llvm_version_info[0] >= 20:
             numba.config.SLP_VECTORIZE = True  # type: ignore[attr-defined]
 
     def on_end(self, event: Any) -> None:

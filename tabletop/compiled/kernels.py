@@ -15,7 +15,7 @@ from tabletop.compiled.records import NOBODY, Record
 Array = np.ndarray
 rules: Any = globals()["rules"]
 
-STATE, BOARD, MIND, OBSERVATION = rules.STATE, rules.BOARD, rules.MIND, rules.OBSERVATION.dtype
+STATE, BOARD, OBSERVATION = rules.STATE, rules.BOARD, rules.OBSERVATION.dtype
 NUM_ACTIONS = len(rules.ACTION_NAMES)
 STATE_BYTES, MASK_BYTES = STATE.itemsize, STATE["legal"].itemsize
 SLOPE = np.array(rules.OBSERVATION.slope, np.float32)
@@ -208,13 +208,6 @@ def observe_many(states_bytes: Array, board_bytes: Array, games: Array, seats: A
 
 
 @kernel
-def heuristic(states_bytes: Array, board_bytes: Array, mind_bytes: Array, actions: Array) -> None:
-    states, board = states_bytes.view(STATE)[:, 0], board_bytes.view(BOARD)[0]
-    for row in range(len(actions)):
-        actions[row] = rules.heuristic(states[row], board, mind_bytes.view(MIND)[0])
-
-
-@kernel
 def play_out(state_bytes: Array, board_bytes: Array, seeds: Array) -> int:
     """Play a whole random game for each seed, with no observations. Returns the number of steps."""
     states, board = state_bytes.view(STATE), board_bytes.view(BOARD)[0]
@@ -244,7 +237,7 @@ def random_actions(games: Array, states_bytes: Array, streams_bytes: Array, acti
     for game in games:
         for offset in range(0, MASK_BYTES + _CACHE_LINE, _CACHE_LINE):
             prefetch(states_bytes, game + 8, offset)
-        actions[game] = random_action(states[game], streams[game])
+        actions[game] = random_action(states[game], streams[game]) if states[game].to_move != NOBODY else 0
 
 
 @kernel
@@ -261,6 +254,7 @@ def find_illegal(games: Array, states_bytes: Array, actions: Array, illegal: Arr
 @kernel
 def step(
     games: Array,
+    deal: bool,
     restart: bool,
     board_bytes: Array,
     states_bytes: Array,
@@ -277,7 +271,10 @@ def step(
     final_scores: Array,
     win_shares: Array,
 ) -> None:
-    """Play checked actions, or with `restart` deal each game from its seed. The caller has cleared the outcomes."""
+    """Play checked actions, or `deal` each game from its seed. The caller has cleared the outcomes.
+
+    With `restart` a finished game is dealt again at once. With `observations` of no columns, none is written.
+    """
     states, finished = states_bytes.view(STATE)[:, 0], finished_bytes.view(STATE)[:, 0]
     board = board_bytes.view(BOARD)[0]
     for game in games:
@@ -286,9 +283,9 @@ def step(
             prefetch(states_bytes, game + 2, offset)
         if board.rewards_score:
             write_returns(state, board, final_scores[game])  # a place to keep the returns so far
-        if not restart:
+        if not deal:
             advance(state, board, actions[game])
-        is_over = state.to_move == NOBODY
+        is_over = state.to_move == NOBODY and not deal
         if board.rewards_score or is_over:
             write_returns(state, board, rewards[game])
             for seat in range(board.num_players):
@@ -298,10 +295,12 @@ def step(
             terminated[game], truncated[game] = not state.truncated, state.truncated != 0
             write_results(state, board, final_scores[game], win_shares[game])
             finished[game] = state
+        if is_over and restart:
             seeds[game] = derive(seeds[game], 1)
             game_ids[game] += len(game_ids)
-        if is_over or restart:
+        if deal or (is_over and restart):
             begin(states, game, board, seeds[game])
         to_move[game] = state.to_move
-        write_observation(state, board, state.to_move, observations[game])
+        if observations.shape[1]:
+            write_observation(state, board, max(state.to_move, 0), observations[game])
         write_mask(state, masks[game])

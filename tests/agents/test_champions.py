@@ -7,7 +7,7 @@ import noria_env
 import wavelength_env
 from agents.names import CHAMPIONS
 from experiments.training.config import CONFIGS
-from tabletop.matches import one_against_many
+from tabletop.core.matches import one_against_many
 
 SEED = 20_261_225
 

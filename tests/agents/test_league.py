@@ -6,7 +6,7 @@ import wavelength_env
 from agents.learning import recipe
 from agents.learning.league import LEARNER, League
 from agents.learning.shaping import Shaping
-from tabletop.players import RandomPlayer
+from tabletop.core.players import RandomPlayer
 from tests.agents.networks import untrained
 
 

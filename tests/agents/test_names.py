@@ -28,7 +28,7 @@ def test_a_bad_name_gets_its_cause(name, cause):
 
 def test_a_factory_is_called_with_the_game():
     state = noria_env.game().new(0)
-    player = agents.load("tabletop.players:HeuristicPlayer", state.game)
+    player = agents.load("tabletop.core.players:HeuristicPlayer", state.game)
     assert player.act(state.view(0)) == agents.load("heuristic", state.game).act(state.view(0))
 
 

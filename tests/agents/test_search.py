@@ -5,8 +5,8 @@ import agents
 import noria_env
 import wavelength_env
 from agents.network import Network
-from agents.search import SearchPlayer
-from tabletop.matches import one_against_many
+from agents.search.mcts import SearchPlayer
+from tabletop.core.matches import one_against_many
 from tests.agents.networks import constant
 
 

@@ -65,7 +65,7 @@ COOP_FAULTS = {
 )
 def test_each_invariant_catches_its_fault_and_only_in_the_faulty_game(module, options, moves, faults):
     game = module.make_game(**options)
-    sound = play(game.new(0), *moves)._bytes
+    sound = play(game.new(0), *moves).data
     for name, (path, index, value) in faults.items():
         field = records = np.array([sound] * 3).view(game.rules.STATE)[:, 0]
         for key in path.split("."):
@@ -108,7 +108,7 @@ def three_tables(monkeypatch):
 
 
 def records(batch):
-    return batch._states.view(batch.game.rules.STATE)
+    return batch.states.view(batch.game.rules.STATE)
 
 
 def test_a_sound_engine_passes(three_tables, capsys):

@@ -8,7 +8,7 @@ import numpy as np
 
 from agents.checkpoints import save_checkpoint
 from agents.network import Network
-from tabletop.players import RandomPlayer
+from tabletop.core.players import RandomPlayer
 
 
 class Hooked(RandomPlayer):

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from experiments.pool import open_pool
+from experiments.workers.pool import open_pool
 from tabletop import InputError
 
 

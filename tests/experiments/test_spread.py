@@ -15,8 +15,9 @@ from pathlib import Path
 import pytest
 
 import wavelength_env
-from experiments import cli, pool, tournament, train
+from experiments import cli, tournament, train
 from experiments.training import run_folder, spread
+from experiments.workers import pool
 from tabletop import InputError
 from tests.experiments.entrants import files_in, untrained_checkpoint
 
@@ -27,7 +28,7 @@ evaluation = {games = 4, opponents = ["random"]}
 """
 _PLAYER = """
 import os, pathlib, signal
-from tabletop.players import RandomPlayer
+from tabletop.core.players import RandomPlayer
 
 class Player(RandomPlayer):
     calls = 0

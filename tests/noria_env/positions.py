@@ -7,9 +7,9 @@ from pathlib import Path
 import tomli_w
 
 import noria_env
-from noria_env.components import SHIPPED_COMPONENTS
 from noria_env.rules import words
-from tabletop.files import read_toml
+from noria_env.storage.components import SHIPPED_COMPONENTS
+from tabletop.storage.files import read_toml
 from tests.playing import merged
 
 _STANDARD = functools.cache(lambda num_players: noria_env.game(num_players=num_players))

@@ -6,8 +6,8 @@ import pytest
 import tomli_w
 
 import noria_env
-from noria_env.components import SHIPPED_COMPONENTS
 from noria_env.rules import words
+from noria_env.storage.components import SHIPPED_COMPONENTS
 from tabletop import InputError
 from tests.noria_env.positions import game_with, knowledge, own, position
 from tests.playing import accepts, check_it_plays_to_the_end, damaged, legal, play

@@ -6,8 +6,8 @@ import pytest
 import noria_env
 from noria_env.rules.words import PATHS
 from tabletop import Batch
-from tabletop.matches import one_against_many
-from tabletop.players import HeuristicPlayer, RandomPlayer
+from tabletop.core.matches import one_against_many
+from tabletop.core.players import HeuristicPlayer, RandomPlayer
 from tests.noria_env.positions import position
 
 GAME = noria_env.game()

@@ -7,7 +7,7 @@ from tests.records import spots_in, words_in
 
 
 def moves(state):
-    return {move.action: move for move in state.game._scene(state).moves()}
+    return {move.action: move for move in state.game.scene(state).moves()}
 
 
 @pytest.mark.parametrize("num_players", [2, 3, 4])
@@ -16,7 +16,7 @@ def test_every_legal_move_has_words_of_its_own_and_its_place_in_the_picture(num_
     for state in walk(game.new(num_players), seed=1, heuristic_share=0.8):
         offered = moves(state)
         assert sorted(map(game.action_id, offered)) == state.legal_actions()
-        assert state.is_over or game._scene(state).advice()
+        assert state.is_over or game.scene(state).advice()
         if (verbs := frozenset(action.split()[0] for action in offered)) not in drawn:
             drawn.add(verbs)
             spots = spots_in(state.to_svg(state.to_move))
@@ -53,7 +53,7 @@ def test_a_seats_picture_does_not_depend_on_the_stack():
 def test_the_breakdown_is_level_times_value():
     chambers = {"research": {"seated": 2, "waiting": 0}, "specialization": {"seated": 1, "waiting": 0}}
     state = position(num_players=2, levels={"research": 3, "refinement": 5}, table={"chambers": chambers})
-    own = {row[0]: row[1] for row in state.game._scene(state).breakdown()}
+    own = {row[0]: row[1] for row in state.game.scene(state).breakdown()}
     assert (own["Research"], own["Specialization"], own["Total"]) == ("3 \xd7 8 = 24", "5 \xd7 3 = 15", "39")
 
 

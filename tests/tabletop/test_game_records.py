@@ -8,7 +8,7 @@ import noria_env
 import wavelength_env
 from experiments.games import built_in_game
 from tabletop import InputError
-from tabletop.game_records import GameRecord, read_record, record_from
+from tabletop.display.replays import GameRecord, read_record, record_from
 from tests.noria_env.positions import game_with
 from tests.playing import accepts, damaged, play
 from tests.records import random_record

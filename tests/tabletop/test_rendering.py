@@ -5,8 +5,9 @@ import pytest
 
 import noria_env
 import wavelength_env
-from tabletop import InputError, drawing
-from tabletop.rendering import pixels, render
+from tabletop import InputError
+from tabletop.display import drawing
+from tabletop.display.rendering import pixels, render
 from tests.records import MARKUP, words_in
 
 
@@ -41,7 +42,7 @@ def test_a_game_with_no_picture_is_drawn_as_its_text(pig):
 
 
 def test_letters_appear_with_the_shipped_font_alone(monkeypatch):
-    monkeypatch.setattr("tabletop.rendering._NOT_IN_OUR_FONT", re.compile("never"))
+    monkeypatch.setattr("tabletop.display.rendering._NOT_IN_OUR_FONT", re.compile("never"))
     blank, one, other = (
         pixels(drawing.document(80, 40, "", drawing.text(5, 20, words, 20))).tobytes() for words in ("", "è", "é")
     )

@@ -3,7 +3,7 @@ import threading
 import numpy as np
 import pytest
 
-from tabletop.threads import spread
+from tabletop.core.threads import spread
 
 
 @pytest.mark.parametrize("light", [False, True])

@@ -7,7 +7,7 @@ import pytest
 import noria_env
 import wavelength_env
 from tabletop import InputError, Player, State
-from tabletop.players import as_player
+from tabletop.core.names import as_player
 from tests.tabletop.tables import FirstLegal, advance, both_games, mid_game
 
 
@@ -41,7 +41,7 @@ def test_a_view_and_the_players_that_read_it_do_not_depend_on_the_secret():
     game = wavelength_env.game()
     data = mid_game(game, steps=3).to_dict()
     low, high = (game.from_dict(data | {"target": target}).view(seed=0) for target in (11.1, 88.8))
-    assert low._states.tobytes() == high._states.tobytes()
+    assert low.states.tobytes() == high.states.tobytes()
     assert low.resample(0).to_dict() == high.resample(0).to_dict()
 
 
@@ -94,8 +94,8 @@ def test_the_random_player_is_uniform():
 
 def test_any_object_with_act_is_a_player_and_nothing_else_is():
     assert isinstance(FirstLegal(), Player)
-    for junk in ("champion", FirstLegal, None, len):
-        with pytest.raises(InputError, match="opponent must be a Player, 'random' or 'heuristic'"):
+    for junk in (3, FirstLegal, None, len):
+        with pytest.raises(InputError, match="opponent must be a name, a path or an object with a method act"):
             noria_env.gym_env(junk)
 
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from tabletop.errors import InputError
-from wavelength_env.clue_rules import check_clue
+from wavelength_env.clues.rules import check_clue
 
 
 def rules(clue, card="Cold/Hot", language="en"):

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from tabletop.errors import InputError
-from wavelength_env import deck as deck_module
-from wavelength_env.clue_rules import check_clue
-from wavelength_env.deck import MAX_BYTES, MAX_SPECTRA, Clue, Deck, Spectrum, load_deck
+from wavelength_env.clues.rules import check_clue
+from wavelength_env.deck import spectra as deck_module
+from wavelength_env.deck.spectra import MAX_BYTES, MAX_SPECTRA, Clue, Deck, Spectrum, load_deck
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "deck-v1.csv"
 TEXT = SAMPLE.read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import wavelength_env
-from tabletop.players import HeuristicPlayer
+from tabletop.core.players import HeuristicPlayer
 from tests.playing import edited, play
 from tests.wavelength_env.positions import after_clue, field
 
@@ -15,7 +15,7 @@ def records_after_clue(count, **options):
     batch = wavelength_env.batch(count, seed=0, mode="coop", num_players=12, **options)
     for move in ("side 0", "clue 0"):
         batch.step(np.full(count, batch.game.action_id(move)))
-    return batch, batch._states.view(batch.game.rules.STATE)[:, 0]
+    return batch, batch.states.view(batch.game.rules.STATE)[:, 0]
 
 
 @pytest.fixture(scope="module")
@@ -48,9 +48,11 @@ def test_a_reading_is_the_position_plus_the_spread_times_students_t_clipped_to_t
 @pytest.mark.parametrize(("people", "distance", "points"), [(1, 14.3, 1.72), (3, 10.3, 2.02), (40, 7.2, 2.47)])
 def test_readings_are_as_good_as_peoples(deals, people, distance, points):
     batch, records = deals
-    game, states, readings = batch.game, batch._states.copy(), []
+    game, states, readings = batch.game, batch.states.copy(), []
     for seeds in np.arange(4 * len(states), dtype=np.uint64).reshape(4, -1):
-        game._kernels.resample(states, game._board, np.zeros(len(states), np.int64), seeds)  # new guessers
+        game.engine.kernels.resample(
+            states, game.engine.board_bytes, np.zeros(len(states), np.int64), seeds
+        )  # new guessers
         readings.append(states.view(game.rules.STATE)[:, 0]["seats"]["reading"][:, 1:].copy())
     dials = np.round(np.hstack(readings)[:, :people].mean(axis=1) / 10)
     off = np.abs(10 * dials - records["target"]) / 10

@@ -2,14 +2,14 @@ import pytest
 
 import wavelength_env
 from tabletop import InputError
-from tabletop.scene import ONLOOKER
+from tabletop.display.scene import ONLOOKER
 from tests.playing import edited, play
 from tests.records import MARKUP, deck_of_markup, spots_in, words_in
 
 
 def scene_after(*moves, people=(), **options):
     state = play(wavelength_env.game(**options).new(0), *moves)
-    scene = state.game._scene(state)
+    scene = state.game.scene(state)
     scene.people = frozenset(people)
     return scene
 
@@ -25,7 +25,7 @@ def test_a_seats_picture_and_text_do_not_depend_on_the_secrets(moves, seat):
         changes = {"target": 2.5, "hand": known["hand"][::-1]}
     if known["readings"]:
         changes["readings"] = {0: 1.0, 3: 2.0}
-    other = one.state.game._scene(edited(one.state, **changes))
+    other = one.state.game.scene(edited(one.state, **changes))
     assert (one.picture(seat), one.text(seat)) == (other.picture(seat), other.text(seat))
     assert one.picture(0) != other.picture(0)
 
@@ -39,7 +39,7 @@ def test_the_table_is_not_told_which_side_or_which_place_in_the_hand():
 
 def test_the_wedges_are_revealed_to_all_once_the_turn_is_scored():
     scene = scene_after("side 0", "clue 0")
-    scene = scene.state.game._scene(edited(scene.state, target=61.3))
+    scene = scene.state.game.scene(edited(scene.state, target=61.3))
     for move in ("heckle stay", "dial 10", "heckle left", "dial 55", "right"):
         scene.play(move)
         assert not scene.news() and not any("61.3" in words for words in words_in(scene.picture(ONLOOKER)))

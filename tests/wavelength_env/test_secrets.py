@@ -55,13 +55,13 @@ def test_resampling_keeps_all_that_the_seat_observes_and_gives_a_valid_state(opt
         seat = step % state.game.num_players
         sample = state.resample(seat, step)
         assert np.array_equal(sample.observe(seat), state.observe(seat))
-        assert state.game.from_dict(sample.to_dict())._bytes.tobytes() == sample._bytes.tobytes()
+        assert state.game.from_dict(sample.to_dict()).data.tobytes() == sample.data.tobytes()
 
 
 @pytest.mark.parametrize("reading", [0, 30, 85])
 def test_a_guessers_resampled_target_lies_near_its_reading_and_not_near_the_true_one(reading):
     state = edited(after_clue(), target=58, readings=[58, 58, reading, 58])
-    targets = np.array([state.resample(2, seed)._record.target / 10 for seed in range(400)])
+    targets = np.array([state.resample(2, seed).record.target / 10 for seed in range(400)])
     assert abs(np.median(targets) - np.clip(reading, 12, 100)) < 8 and 8 < targets.std() < 25
 
 

@@ -9,7 +9,7 @@ from tabletop import InputError
 from tests.playing import accepts, check_it_plays_to_the_end, edited, fuzz_from_dict, play
 from tests.playthroughs import DECK, TESTS
 from tests.wavelength_env.positions import after_clue, at_scores, field, scoring
-from wavelength_env.deck import MAX_SPECTRA
+from wavelength_env.deck.spectra import MAX_SPECTRA
 
 
 def test_a_version_one_state_opens_in_the_middle_of_a_vote():

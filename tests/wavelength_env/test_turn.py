@@ -5,7 +5,7 @@ from tabletop import InputError
 from tests.playing import edited, legal, play, seen
 from tests.playthroughs import DECK
 from tests.wavelength_env.positions import after_clue, at_scores, field, scoring, talk, turn
-from wavelength_env.deck import load_deck
+from wavelength_env.deck.spectra import load_deck
 
 HECKLES = {"heckle far left", "heckle left", "heckle stay", "heckle right", "heckle far right"}
 DIALS = {f"dial {position}" for position in range(101)}

@@ -1,7 +1,6 @@
 """The deck of two-sided cards. Each card is picked when it is drawn, so the deck has no order to leak."""
 
-from tabletop.compiled.chance import below
-from tabletop.compiled.jit import rule
+from tabletop.kit import below, rule
 from wavelength_env.rules.records import CARDS_TO_A_WORD, Board, State
 
 

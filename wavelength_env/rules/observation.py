@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from tabletop.compiled.jit import observation_rule, rule
-from tabletop.compiled.layout import amount, bounded, group
-from tabletop.compiled.records import NOBODY, Record
+from tabletop.kit import NOBODY, Record, amount, bounded, group, observation_rule, rule
 from wavelength_env.rules import words
 from wavelength_env.rules.cards import spectrum_on
 from wavelength_env.rules.records import Board, State

@@ -1,8 +1,6 @@
 """The psychic's part of a turn: the side, the target, the hand and the clue."""
 
-from tabletop.compiled.chance import below
-from tabletop.compiled.jit import rule
-from tabletop.compiled.machine import count_below
+from tabletop.kit import below, count_below, rule
 from wavelength_env.rules import words
 from wavelength_env.rules.cards import spectrum_on
 from wavelength_env.rules.readings import GUESSER_NOISE, PSYCHIC_NOISE, read

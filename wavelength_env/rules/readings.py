@@ -2,9 +2,7 @@
 
 import math
 
-from tabletop.compiled.chance import Stream, uniform
-from tabletop.compiled.jit import rule
-from tabletop.compiled.records import Record
+from tabletop.kit import Record, Stream, rule, uniform
 from wavelength_env.rules import words
 
 GUESSER_NOISE, PSYCHIC_NOISE = 1.0, 0.5

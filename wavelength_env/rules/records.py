@@ -1,6 +1,6 @@
 """The records that the rules work on: the state of a game, and the board with its options and its deck."""
 
-from tabletop.compiled.records import INT, Record, board_record, record, state_record
+from tabletop.kit import INT, Record, board_record, record, state_record
 from wavelength_env.rules import words
 from wavelength_env.rules.actions import NUM_ACTIONS
 

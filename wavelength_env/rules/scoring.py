@@ -1,6 +1,6 @@
 """The wedges, the left/right call, and what follows a turn."""
 
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 from wavelength_env.rules import words
 from wavelength_env.rules.records import Board, State
 from wavelength_env.rules.seats import is_coop, team_of

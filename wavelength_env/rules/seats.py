@@ -1,6 +1,6 @@
 """Who is on which team, and who comes next."""
 
-from tabletop.compiled.jit import rule
+from tabletop.kit import rule
 from wavelength_env.rules.records import Board, State
 
 

@@ -4,9 +4,7 @@ To a guesser that includes the card and the clue: a player that knew the clue co
 The draw takes the psychic to give a clue that it reads near the target, and takes no hint from the talk.
 """
 
-from tabletop.compiled.chance import below, uniform
-from tabletop.compiled.jit import rule
-from tabletop.compiled.records import NOBODY
+from tabletop.kit import NOBODY, below, rule, uniform
 from wavelength_env.rules import words
 from wavelength_env.rules.cards import cards_drawn, shuffle, spectrum_on, take_unused_card, use
 from wavelength_env.rules.psychic import choose_side, deal_hand, empty_hand, give_clue, place_in_hand, sort_hand

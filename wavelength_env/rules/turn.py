@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from tabletop.compiled.jit import rule
-from tabletop.compiled.records import NOBODY
+from tabletop.kit import NOBODY, rule
 from wavelength_env.rules import actions, words
 from wavelength_env.rules.cards import draw_card
 from wavelength_env.rules.psychic import choose_side, empty_hand, give_clue

@@ -9,11 +9,12 @@ import pandas as pd
 import pytest
 
 import wavelength_env
-from experiments import folders, tournament
+from experiments import tournament
 from experiments.games import built_in_game
 from tabletop import InputError
-from tabletop.game_records import read_record
-from tabletop.players import RandomPlayer
+from tabletop.core.players import RandomPlayer
+from tabletop.display.replays import read_record
+from tabletop.storage import folders
 from tests.experiments.entrants import AtGame, Hooked, files_in, untrained_checkpoint
 from tests.manual import ROOT
 
@@ -155,7 +156,7 @@ class Faulty(RandomPlayer):
         (lambda actions, rows, view: {}["oops"], "raised KeyError: 'oops'"),
         (lambda actions, rows, view: sys.exit(3), "raised SystemExit: 3"),
         (lambda actions, rows, view: np.where(rows, view.action_mask.argmin(axis=1), actions), "is illegal now"),
-        (lambda actions, rows, view: np.where(rows, -1, actions), "-1 is not from 0 to"),
+        (lambda actions, rows, view: np.where(rows, -1, actions), "from 0 to 141, not -1"),
     ],
 )
 def test_a_failing_player_is_named_with_its_seed_and_finished_games_are_kept(fault, deed, unbroken, tmp_path):

@@ -9,8 +9,8 @@ import noria_env
 import wavelength_env
 from experiments import cli, tournament
 from experiments.games import built_in_game
-from tabletop.game_records import read_record
-from tabletop.players import HeuristicPlayer, Player
+from tabletop.core.players import HeuristicPlayer, Player
+from tabletop.display.replays import read_record
 from tests.experiments.entrants import Hooked, untrained_checkpoint
 
 _FIGURES = ("player", "score", "win_share")

@@ -10,10 +10,10 @@ import pytest
 
 import experiments
 from agents.learning.learner import Learner
-from experiments import folders
 from experiments.training import run as run_module
 from experiments.training.run_folder import read_metrics, snapshots
 from tabletop import InputError
+from tabletop.storage import folders
 from tests.experiments.training.runs import TINY, contents, tiny_config, train, weights
 
 

@@ -12,7 +12,7 @@ import experiments
 import noria_env
 import wavelength_env
 from experiments.training import run_folder
-from tabletop.matches import one_against_many
+from tabletop.core.matches import one_against_many
 from tests.experiments.training.runs import TINY, tiny_config, train, weights
 
 SAMPLES = Path(__file__).parents[2] / "samples"

@@ -81,7 +81,7 @@ def test_an_opponent_that_gives_the_wrong_number_of_actions_is_refused():
             return [0, 0]
 
     env = wavelength_env.gym_env(Chatty())
-    with pytest.raises(InputError, match="one action for each row"):
+    with pytest.raises(InputError, match="the opponent must give one whole number for each"):
         env.reset(seed=0)
         env.step(0)
         env.step(2)

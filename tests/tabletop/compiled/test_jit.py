@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tabletop.compiled import jit
+from tabletop.compiled import cache
 from tests.manual import ROOT
 
 _NOTICE = "Compiling dice. This happens once"
@@ -55,19 +55,19 @@ def test_a_game_plays_where_no_folder_can_hold_a_cache(project):
 
 
 @pytest.mark.parametrize("package", ["noria_env", "wavelength_env"])
-def test_every_rule_file_of_a_game_counts_towards_its_edition(package, tmp_path):
+def test_every_rule_file_of_a_game_counts_towards_its_hash(package, tmp_path):
     rules = shutil.copytree(ROOT / package / "rules", tmp_path / "rules", ignore=shutil.ignore_patterns("__pycache__"))
-    files, editions = list(rules.rglob("*.py")), {jit.edition(rules / "__init__.py")}
+    files, hashes = list(rules.rglob("*.py")), {cache.source_hash(rules / "__init__.py")}
     for path in files:
         path.write_bytes(path.read_bytes() + b"\n")
-        editions.add(jit.edition(rules / "__init__.py"))
-    assert len(editions) == 1 + len(files) > 10
+        hashes.add(cache.source_hash(rules / "__init__.py"))
+    assert len(hashes) == 1 + len(files) > 10
 
 
 @pytest.mark.parametrize("package", ["noria_env", "wavelength_env"])
-def test_no_rule_lives_in_a_file_that_the_edition_leaves_out(package):
+def test_no_rule_lives_in_a_file_that_the_hash_leaves_out(package):
     homes = {path.parent for part in (package, "tabletop") for path in (ROOT / part).rglob("*.py") if _has_rules(path)}
-    assert homes == {ROOT / package / "rules", ROOT / "tabletop" / "compiled"}
+    assert homes == {ROOT / package / "rules", ROOT / package / "bots", ROOT / "tabletop" / "compiled"}
 
 
 def _has_rules(path):
@@ -75,6 +75,6 @@ def _has_rules(path):
 
 
 def test_code_with_bounds_checks_is_cached_apart(monkeypatch):
-    before = jit.edition()
-    monkeypatch.setattr(jit.numba.config, "BOUNDSCHECK", not jit.numba.config.BOUNDSCHECK)
-    assert jit.edition() != before
+    before = cache.source_hash()
+    monkeypatch.setattr(cache.numba.config, "BOUNDSCHECK", not cache.numba.config.BOUNDSCHECK)
+    assert cache.source_hash() != before

@@ -1,0 +1,141 @@
+"""The routes. All work on a game happens in threads, so that a slow agent holds up nobody else."""
+
+import json
+import secrets
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import anyio
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from experiments.playing.web.guard import Guard
+from experiments.playing.web.lobby import Lobby
+from experiments.playing.web.reviews import Review
+from experiments.playing.web.tables import MAX_MOVES, StaleError, Table
+from tabletop.display.rendering import FONTS
+from tabletop.display.replays import record_from
+from tabletop.errors import InputError
+from tabletop.storage.documents import Document
+from tabletop.storage.files import MEGABYTE
+
+MAX_BODY = MEGABYTE
+MAX_KEPT = 32  # of tables, and of records
+_THINKERS = 4  # agents at work at once
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+    ".ttf": "font/ttf",
+}
+
+Kept = TypeVar("Kept")
+Handler = Callable[..., Any]
+
+
+class Shelf(Generic[Kept]):
+    """Things under keys that cannot be guessed. When it is full, the one unused for longest goes."""
+
+    def __init__(self, noun: str) -> None:
+        self._noun, self._lock = noun, threading.Lock()
+        self._kept: OrderedDict[str, Kept] = OrderedDict()
+
+    def add(self, thing: Kept) -> dict[str, str]:
+        key = secrets.token_urlsafe(12)
+        with self._lock:
+            self._kept[key] = thing
+            if len(self._kept) > MAX_KEPT:
+                self._kept.popitem(last=False)
+        return {"key": key}
+
+    def __getitem__(self, key: str) -> Kept:
+        with self._lock:
+            if key not in self._kept:
+                raise HTTPException(404, f"that {self._noun} is gone: the server was restarted, or needed the room")
+            self._kept.move_to_end(key)
+            return self._kept[key]
+
+
+def make_app(lobby: Lobby, host: str = "127.0.0.1") -> Starlette:
+    tables, reviews = Shelf[Table]("game"), Shelf[Review]("record")
+    thinkers = anyio.CapacityLimiter(_THINKERS)
+
+    def changing(change: Callable[[Table, Document], None]) -> Handler:
+        def handler(body: Document, key: str) -> dict[str, Any]:
+            change(table := tables[key], body)
+            return table.view()
+
+        return handler
+
+    def upload(body: Document) -> dict[str, str]:
+        return reviews.add(Review(lobby, record_from(body.value, "the record", lobby.recorded_game, MAX_MOVES)))
+
+    def opponents(body: Document) -> list[str]:
+        return lobby.opponents(lobby.game(body["mode"].value, body["seats"].value))
+
+    routes = [
+        _api("POST", "opponents", opponents),
+        _api("POST", "tables", lambda body: tables.add(Table(lobby, body))),
+        _api("GET", "tables/{key}", lambda _, key: tables[key].view()),
+        _api("POST", "tables/{key}/move", changing(Table.move)),
+        _api("POST", "tables/{key}/undo", changing(Table.undo)),
+        _api("POST", "tables/{key}/take-screen", changing(Table.take_screen)),
+        _api("POST", "tables/{key}/advance", changing(Table.advance), thinkers),
+        _api("GET", "tables/{key}/record", lambda _, key: tables[key].record().to_dict()),
+        _api("POST", "tables/{key}/review", lambda _, key: reviews.add(Review(lobby, tables[key].record()))),
+        _api("POST", "records", upload),
+        _api("POST", "records/{key}/position", lambda body, key: reviews[key].position(body)),
+        _api("POST", "records/{key}/analysis", lambda body, key: reviews[key].analysis(body), thinkers),
+        *map(_file, (*Path(__file__).with_name("static").iterdir(), *FONTS.glob("*.ttf"))),
+    ]
+    handlers: dict[Any, Any] = dict.fromkeys((InputError, HTTPException), _refusal)
+    return Starlette(routes=routes, middleware=[Middleware(Guard, host)], exception_handlers=handlers)
+
+
+def _file(path: Path) -> Route:
+    """Read once, at the start: no request leads to the disk."""
+    content = path.read_bytes()
+
+    async def endpoint(request: Request) -> Response:
+        return Response(content, media_type=_TYPES.get(path.suffix))
+
+    return Route("/" + path.name.removesuffix("index.html"), endpoint)
+
+
+def _api(method: str, path: str, handler: Handler, limiter: anyio.CapacityLimiter | None = None) -> Route:
+    async def endpoint(request: Request) -> Response:
+        body = Document(await _body(request) if method == "POST" else {}, "the request")
+        return _json(await anyio.to_thread.run_sync(lambda: handler(body, **request.path_params), limiter=limiter))
+
+    return Route(f"/api/{path}", endpoint, methods=[method])
+
+
+async def _body(request: Request) -> Any:
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY:
+                raise HTTPException(413, f"larger than the limit of {MAX_BODY / MEGABYTE:g} MB")
+        return json.loads(body)
+    except (ValueError, RecursionError, ClientDisconnect) as error:
+        raise InputError(f"damaged or cut short: not valid JSON: {error}") from error
+
+
+def _json(content: Any, status: int = 200) -> Response:
+    """In ASCII, since text from a user may hold half of a surrogate pair."""
+    return Response(json.dumps(content), status, media_type="application/json")
+
+
+async def _refusal(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return _json({"error": error.detail}, error.status_code)
+    return _json({"error": str(error)}, 409 if isinstance(error, StaleError) else 400)

@@ -1,0 +1,57 @@
+"""A record opened in a browser, and what an agent makes of each of its positions."""
+
+from typing import Any
+
+import numpy as np
+
+from experiments.playing.sitting import decide, dice, narrated, seat_names
+from experiments.playing.web.lobby import Lobby
+from experiments.playing.web.tables import shown
+from tabletop.display.replays import GameRecord
+from tabletop.display.scene import Scene
+from tabletop.storage.documents import Document
+
+_LIKELIEST = 8  # moves to list, besides the one that was played
+
+
+class Review:
+    def __init__(self, lobby: Lobby, record: GameRecord) -> None:
+        self._lobby, self._record, self._history = lobby, record, narrated(record)
+        self._agents = lobby.opponents(record.game)
+
+    def _scene(self, request: Document) -> tuple[int, Scene]:
+        move = request["move"].whole(0, len(self._history))
+        scene = self._record.scene_after(move)
+        scene.names = seat_names(self._record)
+        return move, scene
+
+    def position(self, request: Document) -> dict[str, Any]:
+        move, scene = self._scene(request)
+        seat = request.get("seat", None)
+        viewer = None if seat.is_null else seat.whole(0, self._record.game.num_players - 1)
+        view = shown(scene, viewer, self._history[:move])
+        return view | {"move": move, "last": len(self._history), "agents": self._agents}
+
+    def analysis(self, request: Document) -> dict[str, Any]:
+        """The agent sees what the seat to move saw. One that has no `analyse` shows only its choice."""
+        move, scene = self._scene(request)
+        name, state = request["agent"].text(), scene.state
+        player = self._lobby.player(name, state.game)
+        if state.is_over or not scene.suits_agents():
+            return {"moves": [], "note": "The game is over." if state.is_over else "Agents cannot read a typed clue."}
+        if analyse := getattr(player, "analyse", None):
+            rows, values = analyse(state.view(int(dice(self._record.seed, move).integers(1 << 63))))
+            chances, value = np.nan_to_num(rows[0]), float(np.nan_to_num(values[0]))
+            return {"moves": self._ranked(scene, move, chances), "value": value}
+        chances = np.zeros(state.game.num_actions)
+        chances[state.game.action_id(decide(player, name, state, self._record.seed, move))] = 1
+        return {"moves": self._ranked(scene, move, chances), "note": "This player gives only its choice."}
+
+    def _ranked(self, scene: Scene, move: int, chances: np.ndarray) -> list[dict[str, Any]]:
+        played = scene.state.game.action_id(self._history[move].action) if move < len(self._history) else None
+        ranked = sorted(scene.state.legal_actions(), key=lambda action: -chances[action])
+        return [
+            scene.move(action)._asdict() | {"probability": float(chances[action]), "played": action == played}
+            for rank, action in enumerate(ranked)
+            if action == played or (rank < _LIKELIEST and chances[action] > 0)
+        ]

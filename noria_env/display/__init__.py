@@ -1,0 +1,1 @@
+"""Noria in words and pictures."""

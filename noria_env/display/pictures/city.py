@@ -1,0 +1,114 @@
+"""The shared board: paths beside their chambers, the market and the workshop."""
+
+from noria_env.display import prices
+from noria_env.display.pictures.icons import disc, icon, price_tag
+from noria_env.rules import black_market, words
+from noria_env.rules.politics import intrigue_cost
+from noria_env.rules.records import Board, State
+from noria_env.rules.scoring import chamber_value, multiplier
+from tabletop.kit import drawing as svg
+
+_ROW, _CELL, _TRACK, _CHAMBER = 42, 40, 168, 580  # sizes, and where the track and the chamber begin
+_SCORED = {words.SPECIALIZATION: "your highest level", words.DIVISION: "your lowest level"}
+
+
+def paths(box: svg.Box, state: State, board: Board, seat: int) -> str:
+    """Each row reads as its score: a level, times the chamber's value. The prices are those for `seat`."""
+    levels = (svg.text(_TRACK + _CELL * (level + 0.5), 18, level, 12, svg.MUTED, "middle") for level in range(10))
+    intrigue = {"knowledge": int(intrigue_cost(state, board))}
+    headings = svg.heading(_CHAMBER + 4, 17, "Chambers") + svg.text(
+        box.width - 52, 17, "intrigue", 12, svg.MUTED, "end"
+    )
+    rows = (svg.at(0, 32 + _ROW * row, _row(state, board, seat, row, box.width)) for row in range(words.NUM_CHAMBERS))
+    whose = svg.text(70, 17, f"prices for seat {seat}", 12, svg.MUTED)
+    return svg.panel(box, "Paths", whose, *levels, headings, price_tag(intrigue, box.width - 46, 17, 13), *rows)
+
+
+def _row(state: State, board: Board, seat: int, row: int, width: float) -> str:
+    name, is_path = words.CHAMBERS[row], row < words.NUM_PATHS
+    parts = [svg.text(14, 10, name.capitalize(), 15, bold=True)]
+    if not is_path:
+        parts.append(svg.text(14, 28, _SCORED[row], 12, svg.MUTED))
+    elif state.players[seat].levels[row] < words.TOP_LEVEL:
+        parts += [
+            svg.text(14, 28, "next", 12, svg.MUTED),
+            price_tag(prices.level_price(state, board, seat, row), 44, 28, 13),
+        ]
+    standing = [multiplier(state.players[other], row) for other in range(board.num_players)]
+    for level in range(words.TOP_LEVEL + 1):
+        cell = svg.Box(_TRACK + _CELL * level + 1, 0, _CELL - 2, _ROW - 4)
+        parts.append(svg.rect(cell, "#2c3b60" if is_path and level else svg.WELL, 6))
+        parts += _markers(cell, [other for other, reached in enumerate(standing) if reached == level])
+    chamber = svg.Box(_CHAMBER, 0, width - _CHAMBER - 10, _ROW - 4)
+    parts += [_chamber(chamber, state, board, row), svg.spot(f"chamber {name}", chamber)]
+    return "".join(parts) + svg.spot(f"path {name}", svg.Box(7, -1, _TRACK + 10 * _CELL - 6, _ROW - 2)) * is_path
+
+
+def _markers(cell: svg.Box, seats: list[int]) -> list[str]:
+    places = {1: [(0, 0)], 2: [(-9, 0), (9, 0)]}.get(len(seats), [(-9, -9), (9, -9), (-9, 9), (9, 9)])
+    x, y, radius = cell.x + cell.width / 2, cell.y + cell.height / 2, 12 if len(seats) == 1 else 9
+    return [
+        svg.badge(x + across, y + down, seat, svg.SEAT_COLOURS[seat], radius)
+        for seat, (across, down) in zip(seats, places, strict=False)
+    ]
+
+
+def _chamber(box: svg.Box, state: State, board: Board, chamber: int) -> str:
+    """Seated politicians are on the bench, whose free seats show the values to come. Those waiting are beside it."""
+    seated, waiting, value = state.seated[chamber], state.waiting[chamber], chamber_value(state, board, chamber)
+    parts = [
+        svg.rect(box, svg.WELL),
+        svg.text(box.x + 26, 19, f"\xd7{value}", 20, svg.BRASS, "middle", bold=True, room=46),
+    ]
+    for place in range(words.POLITICIANS):
+        x, is_taken = box.x + 65 + 25 * place, place < seated
+        parts.append(svg.rect(svg.Box(x - 11, 7, 22, 24), svg.BRASS if is_taken else "none", 5, stroke=svg.EDGE))
+        number = svg.text(x, 19, board.tracks[chamber, place + 1], 12, svg.MUTED, "middle", room=20)
+        parts.append(icon("politician", x, 19, 17, svg.INK) if is_taken else number)
+    parts += [icon("politician", box.x + 166 + 12 * place, 19, 15) for place in range(waiting)]
+    return svg.tip(f"{value} points a level; {seated} politicians seated and {waiting} waiting", *parts)
+
+
+def market(box: svg.Box, state: State, board: Board) -> str:
+    pitch, parts = (box.width - 12) / words.NUM_KINDS, []
+    for kind, name in enumerate(words.KINDS):
+        x, stock = 6 + pitch * (kind + 0.5), int(state.market[kind])
+        parts += [
+            svg.tag("g", disc(kind, x, 50, 17), opacity=1 if stock else 0.3),
+            svg.text(x, 78, name, 11, svg.CREAM, "middle", room=pitch - 4),
+            svg.text(x, 93, f"{stock} left", 11, svg.MUTED, "middle"),
+            price_tag({"resources": int(board.price[kind])}, x, 112, 13, centred=True),
+            svg.spot(f"market {name}", svg.Box(x - pitch / 2 + 1, 29, pitch - 2, 96)),
+        ]
+    legend = icon("resources", box.width - 96, 17, 14) + svg.text(
+        box.width - 14, 17, "any resource", 12, svg.MUTED, "end"
+    )
+    return svg.panel(box, "Market", legend, *parts)
+
+
+def workshop(box: svg.Box, board: Board) -> str:
+    pitch, parts = (box.width - 12) / words.NUM_GOODS, []
+    for good, name in enumerate(words.GOODS):
+        x = 6 + pitch * (good + 0.5)
+        parts += [
+            icon(name, x, 48, 26),
+            svg.text(x, 73, name, 12, svg.CREAM, "middle"),
+            price_tag(prices.recipe(board, good), x, 93, 12, centred=True),
+            svg.spot(f"recipe {name}", svg.Box(x - pitch / 2 + 1, 29, pitch - 2, 78)),
+        ]
+    for name, x in (("simple", box.width - 132), ("complex", box.width - 70)):
+        parts += [icon(name, x, 17, 14), svg.text(x + 11, 17, name, 12, svg.MUTED)]
+    return svg.panel(box, "Goods", *parts, _black_market(box.width, box.height - 36))
+
+
+def _black_market(width: float, top: float) -> str:
+    deals = (
+        ({"simple": 1}, {"knowledge": black_market.SIMPLE_PRICE}),
+        ({"complex": 1}, {"knowledge": black_market.COMPLEX_PRICE}),
+        ({"knowledge": black_market.RESOURCE_PRICE}, {"resources": 1}),
+    )
+    parts = [svg.rect(svg.Box(8, 0, width - 16, 28), svg.WELL), svg.text(16, 14, "Black market", 12, svg.MUTED)]
+    for index, (given, taken) in enumerate(deals):
+        arrow = svg.stroke("M28 14H39M35 10L39 14L35 18", svg.MUTED, 1.5)
+        parts.append(svg.at(104 + 88 * index, 0, price_tag(given, 0, 14, 12), arrow, price_tag(taken, 44, 14, 12)))
+    return svg.at(0, top, *parts)

@@ -1,0 +1,154 @@
+"""Each legal move in plain words, with its cost and the place in the picture that chooses it."""
+
+from noria_env.display import prices
+from noria_env.rules import black_market, influence, words
+from noria_env.rules.journey import ambassadors_on
+from noria_env.rules.politics import intrigue_cost
+from noria_env.rules.records import Board, State, mover
+from noria_env.rules.scoring import chamber_value
+from noria_env.rules.wheel import kind_of
+from tabletop.kit import Move
+
+_RINGS = {"s": "small", "m": "middle", "l": "large"}
+_ACTIONS = {
+    "city": "climb a path, or buy a disc",
+    "journey": "visit an island, for a ship or a factory",
+    "tool": "produce goods, or upgrade a disc",
+    "bonus": "repeat an action of this turn",
+}
+
+
+class Wording:
+    """A method `_VERB` words the actions that begin with that verb. It is given the rest of the action's name."""
+
+    def __init__(self, state: State, board: Board) -> None:
+        self._state, self._board, self._player = state, board, mover(state)
+
+    def move(self, action: str) -> Move:
+        verb, *rest = action.split()
+        return getattr(self, f"_{verb}")(*rest)._replace(action=action)
+
+    def _disc(self, slot: str) -> str:
+        disc = self._player.wheel[words.SLOTS.index(slot)]
+        if disc == words.EMPTY:
+            return f"the empty slot {slot}"
+        return f"the {'upgraded ' * int(disc >= words.UPGRADED)}{self._kind(slot)} disc ({slot})"
+
+    def _kind(self, slot: str) -> str:
+        return words.KINDS[kind_of(self._player.wheel[words.SLOTS.index(slot)])]
+
+    def _effect(self, kind: str) -> str:
+        return _ACTIONS.get(kind) or f"take {self._player.ships[words.RESOURCES.index(kind)]} {kind}"
+
+    def _influence(self, base: int) -> str:
+        return f"{influence.influence_cost(self._state, self._board, base)} knowledge"
+
+    def _start(self, name: str) -> Move:
+        if name in words.RESOURCES:
+            return _move(f"Start with 1 {name}", "", f"stock {name}")
+        return _move(f"Start one level up on {name}", "", f"path {name}")
+
+    def _rotate(self, ring: str) -> Move:
+        cost = self._influence(influence.ROTATE_BASE)
+        return _move(f"Turn the {ring} ring one step", "Influence", f"rotate {ring}", cost)
+
+    def _swap(self, first: str, second: str) -> Move:
+        label, cost = f"Swap {self._disc(first)} and {self._disc(second)}", self._influence(influence.SWAP_BASE)
+        spots = "swap", f"slot {first}", f"slot {second}"
+        return Move("", label, cost, group="Influence", spots=spots, family="Swap two discs")
+
+    def _use(self, slot: str) -> Move:
+        return _move(f"Use {self._disc(slot)}", "Discs", f"slot {slot}", effect=self._effect(self._kind(slot)))
+
+    def _inspect(self, slot: str) -> Move:
+        return _move(f"Inspect {self._disc(slot)}", "Discs", f"slot {slot}", effect="take 1 knowledge instead")
+
+    def _again(self) -> Move:
+        slot = words.SLOTS[self._state.turn.in_use]
+        return _move(f"Use {self._disc(slot)} again", "Discs", f"slot {slot}", effect=self._effect(self._kind(slot)))
+
+    def _sell(self, good: str) -> Move:
+        is_simple = words.GOODS.index(good) < words.FIRST_COMPLEX
+        gain = black_market.SIMPLE_PRICE if is_simple else black_market.COMPLEX_PRICE
+        return _move(f"Sell a {good}", "Black market", f"stock {good}", effect=f"take {gain} knowledge")
+
+    def _trade(self, resource: str) -> Move:
+        cost = f"{black_market.RESOURCE_PRICE} knowledge"
+        return _move(f"Buy 1 {resource}", "Black market", f"stock {resource}", cost)
+
+    def _invest(self, name: str) -> Move:
+        path = words.PATHS.index(name)
+        cost = prices.in_words(prices.level_price(self._state, self._board, self._state.to_move, path))
+        worth = f"a level is worth {chamber_value(self._state, self._board, path)} so far"
+        return _move(f"Climb {name} to level {self._player.levels[path] + 1}", "Paths", f"path {name}", cost, worth)
+
+    def _buy(self, kind: str) -> Move:
+        cost = prices.in_words({"resources": self._board.price[words.KINDS.index(kind)]})
+        return _move(f"Buy {_a(kind)} disc", "Market", f"market {kind}", cost, effect="" if cost else "free")
+
+    def _explore(self) -> Move:
+        return _move("Explore a new island", "", "stack")
+
+    def _travel(self, index: str) -> Move:
+        fare = prices.in_words({"resources": ambassadors_on(self._state, self._board, int(index))})
+        return _move(f"Travel to island {index}", "", f"island {index}", fare)
+
+    def _take(self, resource: str) -> Move:
+        effect = f"each {resource} disc then brings {self._player.ships[words.RESOURCES.index(resource)] + 1}"
+        return _move(f"Take {_a(resource)} ship", "Ships", f"ship {resource}", effect=effect)
+
+    def _build(self, space: str) -> Move:
+        goods = prices.warehouses(self._board, self._state.islands[self._player.island].tile, int(space))
+        label = f"Build a factory for {' and '.join(goods) or 'no goods'}"
+        income = f"{self._board.income[self._player.factories_built + 1]} knowledge a turn in all"
+        return _move(label, "Factories", f"space {space}", effect=income)
+
+    def _done(self) -> Move:
+        return Move("", "Take nothing" if self._state.stage == words.ON_ISLAND else "Stop producing")
+
+    def _upgrade(self, slot: str) -> Move:
+        return _move(f"Upgrade {self._disc(slot)}", "Upgrades", f"slot {slot}", effect="it can then act twice")
+
+    def _produce(self, good: str) -> Move:
+        cost = prices.in_words(prices.recipe(self._board, words.GOODS.index(good)))
+        return _move(f"Produce a {good}", "Goods", f"recipe {good}", cost)
+
+    def _repeat(self, kind: str) -> Move:
+        used = (slot for index, slot in enumerate(words.SLOTS) if self._state.turn.used >> index & 1)
+        slot = next(slot for slot in used if self._kind(slot) == kind)
+        return _move(f"Repeat the {kind} action", "", f"slot {slot}", effect=self._effect(kind))
+
+    def _pay(self, item: str) -> Move:
+        return _move(f"Pay 1 {item}", "", f"stock {item}")
+
+    def _seat(self, name: str) -> Move:
+        chamber, cost = words.CHAMBERS.index(name), f"{intrigue_cost(self._state, self._board)} knowledge"
+        now, then = self._board.tracks[chamber, self._state.seated[chamber] :][:2]
+        return _move(
+            f"Seat a politician in {name}", "Politics", f"chamber {name}", cost, f"from {now} to {then} a level"
+        )
+
+    def _dismiss(self, name: str) -> Move:
+        chamber = words.CHAMBERS.index(name)
+        most = self._board.tracks[chamber, self._state.seated[chamber] + self._state.waiting[chamber] - 1]
+        return _move(
+            f"Dismiss a politician of {name}", "", f"chamber {name}", effect=f"it can then reach {most} a level"
+        )
+
+    def _end(self, _turn: str) -> Move:
+        income = self._board.income[self._player.factories_built]
+        return Move("", "End the turn", effect="the rings turn" + (f"; take {income} knowledge" if income else ""))
+
+    def _place(self, slot: str) -> Move:
+        index, kind = words.SLOTS.index(slot), words.KINDS[self._state.turn.waiting[0]]
+        half = "active" if index in words.ACTIVE_SLOTS else "inactive"
+        label = f"Place the {kind} disc on {self._disc(slot)}"
+        return _move(label, "", f"slot {slot}", effect=f"{_RINGS[slot[0]]} ring, {half} half")
+
+
+def _move(label: str, group: str, spot: str, cost: str = "", effect: str = "") -> Move:
+    return Move("", label, cost, effect, group, (spot,))
+
+
+def _a(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"

@@ -1,0 +1,1 @@
+"""Noria's files: components, and stored states."""

@@ -1,0 +1,1 @@
+"""Games, states, the batch and players, on a game's compiled engine."""

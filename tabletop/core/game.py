@@ -1,0 +1,184 @@
+"""A game with its options fixed."""
+
+import abc
+import inspect
+import pkgutil
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from tabletop.compiled.records import MAX_PLAYERS, NOBODY, Record, blank
+from tabletop.core.contracts import Bots, Habits, Rules
+from tabletop.core.engine import Engine
+from tabletop.core.seeds import seed_bits
+from tabletop.core.state import STATE_FORMAT, State
+from tabletop.errors import InputError, brief, one_of, suggestion, whole_number
+from tabletop.storage.documents import Document
+
+
+class Game(abc.ABC):
+    """A game with its options fixed. It never changes, so any number of states and batches may share it.
+
+    A subclass names its `rules`, fills in `board` in its constructor, and says how a state is stored and shown.
+
+    Args:
+        num_players: Seats at the table.
+        num_teams: Seat i is on team i mod this. By default each seat is its own team, and 1 is co-operative.
+        reward: `"win"` or `"score"`.
+        illegal: `"raise"`, or `"random"` to play a random action in place of an illegal one.
+        fingerprint: A hash of what the game's files say.
+        **options: The subclass's own options, as plain values.
+
+    Attributes:
+        name: In ids and messages.
+        version: Rises when a seed and a list of actions would play or be observed differently.
+        rules: A module or package that meets `Rules`.
+        bots: One that meets `Bots`. By default it is `rules`.
+        styles: By style of heuristic, the fields of `bots.MIND`.
+        habits: What tournaments count.
+        scene_class: A subclass of `Scene`, or its `module:name`, which is imported only when people watch.
+        file_options: The options that name a file.
+    """
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 0
+    rules: ClassVar[Rules]
+    bots: ClassVar[Bots | None] = None
+    styles: ClassVar[Mapping[str, Mapping[str, Any]]] = {"": {}}
+    habits: ClassVar[Habits | None] = None
+    scene_class: ClassVar[type | str] = "tabletop.kit:Scene"
+    file_options: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(
+        self,
+        *,
+        num_players: int,
+        num_teams: int | None = None,
+        reward: str = "win",
+        illegal: str = "raise",
+        fingerprint: str = "",
+        **options: Any,
+    ) -> None:
+        self.num_players = whole_number("num_players", num_players, 1, MAX_PLAYERS)
+        self.num_teams = whole_number("num_teams", num_teams or num_players, 1, self.num_players)
+        self.fingerprint = fingerprint
+        self._options = {"num_players": self.num_players, "reward": reward, "illegal": illegal, **options}
+        self.rewards_score = bool(one_of("reward", reward, ("win", "score")))
+        self._start_engine()
+        board = self.board
+        board.num_players, board.num_teams, board.rewards_score = self.num_players, self.num_teams, self.rewards_score
+        self.action_names: tuple[str, ...] = self.engine.action_names
+        self.observation_names: tuple[str, ...] = self.rules.OBSERVATION.names
+        self.num_actions, self.observation_size = len(self.action_names), len(self.observation_names)
+
+    def _start_engine(self) -> None:
+        forgives = bool(one_of("illegal", self._options["illegal"], ("raise", "random")))
+        self.engine = Engine(self.name, self.rules, self.bots or self.rules, forgives=forgives)
+
+    @classmethod
+    def from_options(cls, /, **options: Any) -> Self:
+        """Like the constructor, but an unknown option raises `InputError`, with a suggestion."""
+        parameters = inspect.signature(cls).parameters.values()
+        if not any(one.kind is one.VAR_KEYWORD for one in parameters):
+            known = [one.name for one in parameters if one.kind is not one.POSITIONAL_ONLY]
+            for name in options.keys() - known:
+                raise InputError(f"{cls.name} has no option {brief(name)}: {suggestion(name, known)}")
+        return cls(**options)
+
+    @abc.abstractmethod
+    def write_state(self, state: Record) -> dict[str, Any]:
+        """Plain data for every field that the rules added to the state record."""
+
+    @abc.abstractmethod
+    def read_state(self, document: Document, state: Record) -> None:
+        """Fill in a state, whose `to_move` is set, from what `write_state` gave. Refuse what the rules cannot hold."""
+
+    @abc.abstractmethod
+    def describe(self, state: Record, seat: int | None) -> str:
+        """The state as text: all of it, or what one seat may know."""
+
+    @property
+    def board(self) -> Record:
+        """The record that the rules read. A subclass fills it in once, in its constructor."""
+        return self.engine.board
+
+    @property
+    def env_id(self) -> str:
+        """Such as `tabletop/noria-v0`."""
+        return f"tabletop/{self.name}-v{self.version}"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keyword arguments that make this game again."""
+        return dict(self._options)
+
+    def action_name(self, action: int) -> str:
+        """The name of an action. An unknown one raises `InputError`."""
+        return self.action_names[self.engine.action(action)]
+
+    def action_id(self, name: str) -> int:
+        """The number of an action. An unknown name raises `InputError`."""
+        return self.engine.action_id(name)
+
+    def new(self, seed: int | None = None) -> State:
+        """Deal a game.
+
+        Args:
+            seed: Any whole number from 0. Without one, the game is fresh from the operating system.
+
+        Returns:
+            Its first state.
+        """
+        bits, data = seed_bits(seed), blank(self.engine.state_type)
+        self.engine.kernels.new(data, self.engine.board_bytes, bits)
+        return State(self, data)
+
+    def from_dict(self, data: Mapping[str, Any]) -> State:
+        """Restore a state.
+
+        Args:
+            data: What `State.to_dict` gave, edited or not.
+
+        Returns:
+            That state.
+
+        Raises:
+            InputError: The data is of another game, or the rules cannot hold it.
+        """
+        document, state_bytes = Document(data, "state"), blank(self.engine.state_type)
+        document.check_version(STATE_FORMAT)
+        for key, expected in (("game", self.env_id), ("fingerprint", self.fingerprint)):
+            if document.get(key, expected).text() != expected:
+                document[key].refuse(f"is from another game, deck or set of components: expected {expected!r}")
+        state = state_bytes.view(self.engine.state_type)[0]
+        state.to_move = document["to_move"].whole_or(NOBODY, 0, self.num_players - 1)
+        state.truncated = document.get("truncated", False).flag()
+        if state.truncated and state.to_move != NOBODY:
+            document["truncated"].refuse("cannot be true while a seat is to move")
+        state.stream.counter = document.get("random_stream", "0").hexadecimal(16)
+        self.read_state(document, state)
+        document.check_all_read()
+        self.engine.kernels.refresh(state_bytes, self.engine.board_bytes)
+        if state.to_move != NOBODY and not state.legal.any():
+            document.refuse("leaves the seat to move with no legal action")
+        return State(self, state_bytes)
+
+    def scene(self, state: State) -> Any:
+        """The `Scene` by which people follow a state."""
+        return (pkgutil.resolve_name(kind) if isinstance(kind := self.scene_class, str) else kind)(state)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self._options.items())})"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A board has room for the largest deck or components, and is mostly zeros.
+        return vars(self) | {"engine": self.engine.board_bytes.tobytes().rstrip(b"\0")}
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        vars(self).update(stored)
+        self._start_engine()
+        self.engine.board_bytes[: len(stored["engine"])] = np.frombuffer(stored["engine"], np.uint8)

@@ -1,0 +1,1 @@
+"""Games as people follow them: in words, in pictures and replayed."""

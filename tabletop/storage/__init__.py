@@ -1,0 +1,1 @@
+"""Files, folders and stored data. It knows nothing of how a game is played."""

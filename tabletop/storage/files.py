@@ -1,0 +1,85 @@
+"""Reading files as people save them, and writing files whole or not at all."""
+
+import contextlib
+import json
+import os
+import re
+import secrets
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+
+from tabletop.errors import InputError, brief
+
+PathLike = str | os.PathLike[str]
+MEGABYTE = 1 << 20
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_QUOTED_OR_NO_BREAK = re.compile(r"""("[^"\n]*"|'[^'\n]*')|\xa0""")
+
+
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected the path of a file, not {brief(path)}")
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}") from error
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit / MEGABYTE:g} MB")
+    return data
+
+
+def read_text(path: PathLike, limit: int) -> str:
+    """The text of a UTF-8, UTF-16, UTF-32 or Windows-1252 file, with every line ending made a newline."""
+    match = charset_normalizer.from_bytes(read_bytes(path, limit), threshold=100, cp_isolation=_ENCODINGS).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{path}: not a text file: save it as UTF-8")
+    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: PathLike, limit: int = MEGABYTE) -> dict[str, Any]:
+    # Text copied from a page has no-break spaces. Those within quotes may be part of a file's name, and stay.
+    text = _QUOTED_OR_NO_BREAK.sub(lambda match: match[1] or " ", read_text(path, limit))
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.partition("=")[0].count(".") > 500:  # tomllib takes quadratic time over the parts of one key
+            raise InputError(f"{path}: line {number} is nested too deeply")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from error
+
+
+def read_json(path: PathLike, limit: int = 16 * MEGABYTE) -> dict[str, Any]:
+    text = read_text(path, limit)
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: damaged or cut short: not valid JSON: {error}") from error
+    if not isinstance(data, dict):
+        raise InputError(f"{path}: expected a JSON object, not {brief(data)}")
+    return data
+
+
+def write_atomically(path: PathLike, content: bytes | str) -> None:
+    """Replace a file in one step, so that a crash or a full disk leaves the old one whole."""
+    path = Path(path)
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    try:
+        with partial.open("xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def write_json(path: PathLike, data: Any) -> None:
+    write_atomically(path, json.dumps(data, indent=2) + "\n")

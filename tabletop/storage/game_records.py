@@ -1,0 +1,45 @@
+"""The stored form of a game: a seed and a list of action names, which replay it exactly."""
+
+import re
+from typing import Any
+
+from msgspec import field
+
+from tabletop.errors import InputError, brief, whole_number
+from tabletop.storage import schema
+from tabletop.storage.files import MEGABYTE
+
+RECORD_FORMAT = 1
+MAX_MOVES = 100_000
+MAX_BYTES = 8 * MEGABYTE
+_ENV_ID = re.compile(r"tabletop/(.+)-v[0-9]+")
+
+
+class StoredRecord(schema.Stored, frozen=True, kw_only=True):
+    format_version: int = RECORD_FORMAT
+    game: str
+    options: dict[str, Any] = field(default_factory=dict)
+    fingerprint: str | None = None
+    seed: Any  # a whole number, and never a float, which has lost digits
+    players: list[str] = field(default_factory=list)
+    scores: Any = None
+    actions: list[Any]
+    words: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def game_name(self) -> str:
+        return _ENV_ID.sub(r"\1", self.game)
+
+
+def stored_record(data: Any, source: str, max_moves: int = MAX_MOVES) -> StoredRecord:
+    """All that can be checked without playing the game."""
+    stored = schema.load(data, StoredRecord, source, RECORD_FORMAT)
+    schema.check(stored.actions, schema.list_of(Any, 0, max_moves), source, "actions")
+    whole_number(f"{source}: seed", stored.seed, 0, (1 << 64) - 1)
+    if not _ENV_ID.fullmatch(stored.game):
+        raise InputError(f"{source}: game must be an id such as 'tabletop/NAME-v0', not {brief(stored.game)}")
+    for key in stored.words:
+        if not re.fullmatch("[1-9][0-9]{0,8}", key) or int(key) > len(stored.actions):
+            moves = f"a move from 1 to {len(stored.actions)}"
+            raise InputError(f"{source}: words has the key {brief(key)}, which is not the number of {moves}")
+    return stored

@@ -1,0 +1,1 @@
+"""The rules for clues, and what they need to know of languages."""

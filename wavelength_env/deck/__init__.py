@@ -1,0 +1,1 @@
+"""Decks: `rows` reads the CSV, and `spectra` makes cards of it."""

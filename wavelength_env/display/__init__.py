@@ -1,0 +1,1 @@
+"""Wavelength in words and pictures."""

@@ -1,0 +1,1 @@
+"""Wavelength's stored states."""
