@@ -1,17 +1,20 @@
 """The `tabletop` command."""
 
 import argparse
+import contextlib
 import importlib
+import io
 import os
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from tabletop.errors import InputError, printable
+from tabletop.errors import InputError, InputWarning, printable
 
 _COMMANDS = {
-    "train": "train a player with PPO, in a league",
+    "train": "train a player by self-play",
     "tournament": "play balanced games between players, and rate them",
     "bench": "measure steps per second",
     "report": "make a page of figures from runs and tournaments",
@@ -39,11 +42,36 @@ def _run(arguments: Sequence[str]) -> int:
     return command.run(parser.parse_intermixed_args(arguments[1:])) or 0
 
 
+def _say(message: object) -> None:
+    print(f"tabletop: {printable(' '.join(str(message).splitlines()))}", file=sys.stderr)
+
+
+@contextlib.contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Each `InputWarning` is one line, said once, however often its file is read."""
+    said, show_others = set(), warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *where: Any) -> None:
+        if not issubclass(category, InputWarning):
+            show_others(message, category, *where)
+        elif str(message) not in said:
+            said.add(str(message))
+            _say(f"warning: {message}")
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", InputWarning)
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status. A user's mistake gets one line on stderr."""
     sys.path.append(str(Path.cwd()))  # for `module:factory`; last, so that it hides nothing installed
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every character
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return _run(sys.argv[1:] if arguments is None else arguments)
+        with _plain_warnings():
+            return _run(sys.argv[1:] if arguments is None else arguments)
     except InputError as error:
         message, status = str(error), _MISTAKE
     except BrokenPipeError:
@@ -57,5 +85,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message, status = str(error) or "interrupted", _INTERRUPTED
     finally:
         sys.path.pop()
-    print(f"tabletop: {printable(' '.join(message.splitlines()))}", file=sys.stderr)
+    _say(message)
     return status

@@ -5,6 +5,6 @@ from tabletop.core.batch import Batch, Step
 from tabletop.core.game import Game
 from tabletop.core.players import Player
 from tabletop.core.state import State, View
-from tabletop.errors import InputError
+from tabletop.errors import InputError, InputWarning
 
-__all__ = ["Batch", "Constructors", "Game", "InputError", "Player", "State", "Step", "View"]
+__all__ = ["Batch", "Constructors", "Game", "InputError", "InputWarning", "Player", "State", "Step", "View"]

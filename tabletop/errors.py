@@ -3,19 +3,28 @@
 import difflib
 import importlib
 import numbers
+import re
 import reprlib
+import sys
 from collections.abc import Iterable, Sequence
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+# Controls, line separators, what reorders or hides the text after it, and lone surrogates. `str.isprintable` would
+# also refuse joiners, and whichever emoji are newer than this release of Python.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufff9-\ufffb\ufffe\uffff]")
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 80
 
 
 class InputError(ValueError):
     """A bad option, action, name or file. Its message is one line that names the cause."""
+
+
+class InputWarning(UserWarning):
+    """A file or a name that can be used, but may not mean what the user thinks. Its message is one line."""
 
 
 def brief(value: object) -> str:
@@ -28,7 +37,13 @@ def brief(value: object) -> str:
 
 def printable(text: str) -> str:
     """A user's text with the characters that could steer a terminal escaped."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def echo(text: object) -> None:
+    """Like `print`, but a character that the output's encoding lacks is escaped."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    print(str(text).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:

@@ -17,7 +17,7 @@ from tabletop.core.simple_game import SimpleGame
 from tabletop.core.state import State
 from tabletop.display import drawing
 from tabletop.display.scene import Move, Scene
-from tabletop.errors import InputError, brief, one_of, printable, true_or_false, whole_number
+from tabletop.errors import InputError, InputWarning, brief, one_of, printable, true_or_false, whole_number
 from tabletop.storage.documents import Document
 from tabletop.storage.files import MEGABYTE, PathLike, read_text, read_toml
 
@@ -33,6 +33,7 @@ __all__ = [
     "Game",
     "Habits",
     "InputError",
+    "InputWarning",
     "Move",
     "PathLike",
     "Player",

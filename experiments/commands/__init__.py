@@ -6,7 +6,10 @@ from typing import Any
 
 from tabletop.errors import brief
 
-PLAYER_HELP = "random, heuristic[:STYLE], mcts[:SIMULATIONS], champion, a run folder or checkpoint, or module:factory"
+PLAYER_HELP = (
+    "random, heuristic[:STYLE], mcts[:SIMULATIONS], master[:WIDTH], champion, a run folder or checkpoint, "
+    "sample:PLAYER, llm:MODEL, or module:factory[:PATH]"
+)
 
 
 def add_game(parser: argparse.ArgumentParser) -> None:
