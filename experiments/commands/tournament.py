@@ -17,9 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cross-play", type=int, metavar="G", help="further games for each pair of psychic and guessers; 0 for none"
     )
-    parser.add_argument("--out", metavar="DIR", help="keep the games and tables here; the same DIR resumes")
+    parser.add_argument("--out", metavar="DIR", help="keep the games and results here; the same DIR resumes")
     parser.add_argument("--records", action="store_true", help="also keep a record of each game, for tabletop replay")
-    parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of the ranking")
     add_workers(parser)
 
 

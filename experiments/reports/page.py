@@ -39,7 +39,7 @@ class Exhibit(NamedTuple):
 class Section(NamedTuple):
     title: str
     summary: str
-    table: list[list[str]]  # the first row is the heading
+    rows: list[list[str]]  # the first is the heading
     exhibits: list[Exhibit]
     notes: list[str]
 
@@ -65,12 +65,12 @@ def exhibit_names(page: str) -> list[str]:
 
 
 def _section(index: int, section: Section) -> str:
-    heading, *rows = section.table
-    table = _row("th", heading) + "".join(_row("td", row) for row in rows)
+    heading, *rows = section.rows
+    cells = _row("th", heading) + "".join(_row("td", row) for row in rows)
     return "\n".join(
         [
             f'<h2 id="s{index}">{escape(section.title)}</h2><p>{escape(section.summary)}</p>',
-            f'<div class="wide"><table>{table}</table></div>' if rows else "",
+            f'<div class="wide"><table>{cells}</table></div>' if rows else "",
             *(f'<p class="note">{escape(note)}</p>' for note in section.notes),
             *map(_exhibit, section.exhibits),
         ]

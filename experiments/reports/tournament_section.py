@@ -8,7 +8,7 @@ import numpy as np
 from experiments.reports import figures
 from experiments.reports.figures import Curve, Panel
 from experiments.reports.page import Exhibit, Section
-from experiments.tournaments import tables
+from experiments.tournaments import sheets, wording
 from experiments.tournaments.analysis import Analysis
 from experiments.tournaments.folder import read_games, read_plan
 from tabletop.core.contracts import Chart
@@ -28,14 +28,14 @@ def tournament_section(label: str, folder: Path) -> Section:
     versions = ", ".join(f"{name} {version}" for name, version in plan.versions.items())
     notes = [f"Options: {options}. Played with {versions}."]
     exhibits = list(_Exhibits(analysis).all())
-    return Section(title, tables.summary(analysis), tables.standings_in_words(analysis), exhibits, notes)
+    return Section(title, wording.summary(analysis), wording.ranking(analysis), exhibits, notes)
 
 
 class _Exhibits:
     """Players are shown best first, and sheets keep them in the order given."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self._analysis, self._plan, self._sheets = analysis, analysis.plan, tables.sheets(analysis)
+        self._analysis, self._plan, self._sheets = analysis, analysis.plan, sheets.all_sheets(analysis)
         self._order = analysis.ranking
         self._names = [self._plan.labels[player] for player in self._order]
 
@@ -68,7 +68,7 @@ class _Exhibits:
             own = sorted((player for player, entry in enumerate(entries) if entry.run == run), key=steps.__getitem__)
             curves.append(Curve(printable(run), steps[own], estimates[own]))
         sheet = [
-            {"run": printable(entry.run), "steps": entry.steps} | tables.with_interval(measure, estimate)
+            {"run": printable(entry.run), "steps": entry.steps} | sheets.with_interval(measure, estimate)
             for entry, estimate in zip(entries, estimates, strict=True)
             if entry.run
         ]
@@ -84,7 +84,7 @@ class _Exhibits:
     def _seats(self) -> Exhibit:
         teams, place = self._plan.num_teams, self._plan.place
         rates = self._analysis.seats[[-1, *self._order], :, 0]
-        names = [tables.WHOLE_FIELD, *self._names], [f"{place} {seat}" for seat in range(teams)]
+        names = [sheets.WHOLE_FIELD, *self._names], [f"{place} {seat}" for seat in range(teams)]
         picture = figures.matrix(rates, names, ("", ""), "wins", ".0%", par=1 / teams)
         caption = f"The first {place} is numbered 0. The intervals are in the CSV file."
         return Exhibit("seats", f"Win rate by {place}", caption, picture, self._sheets["seats"])
@@ -93,7 +93,7 @@ class _Exhibits:
         means = estimates[np.ix_(self._order, self._order)][..., 0]
         picture = figures.matrix(means, (self._names, self._names), roles, chart.unit, ".2f")
         caption = (
-            f"{tables.cross_play_summary(self._analysis)} "
+            f"{wording.cross_play_summary(self._analysis)} "
             f"A diagonal that stands out means players who understand only themselves. {chart.note}"
         )
         return Exhibit("cross-play", chart.title, caption, picture, self._sheets["cross_play_intervals"])
@@ -111,6 +111,6 @@ class _Exhibits:
             for bar, estimate in zip(bars, own, strict=True)
         ]
         rows += [(f"({label})", bars[0], np.array([value, np.nan, np.nan])) for label, value in chart.marks.items()]
-        sheet: Sheet = [{"player": who, "measure": bar} | tables.with_interval("mean", mean) for who, bar, mean in rows]
+        sheet: Sheet = [{"player": who, "measure": bar} | sheets.with_interval("mean", mean) for who, bar, mean in rows]
         caption = f"{_INTERVALS if len(bars) == 1 else 'Means. The intervals are in the CSV file.'} {chart.note}"
         return Exhibit(chart.title, chart.title, caption, picture, sheet)

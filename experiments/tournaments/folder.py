@@ -13,9 +13,8 @@ from experiments.tournaments.schedule import Chunk
 from tabletop.core.game import Game
 from tabletop.display.replays import GameRecord
 from tabletop.errors import InputError, brief
-from tabletop.storage import folders
+from tabletop.storage import folders, schema
 from tabletop.storage.files import read_json, write_atomically, write_json
-from tabletop.storage.schema import check_version
 from tabletop.storage.sheets import csv_lines
 
 PLAN, RECORDS, FAILURE = "tournament.json", "records", "failure.json"
@@ -25,12 +24,7 @@ _IDENTITY = ("env_id", "options", "fingerprint", "seed", "games", "cross_play", 
 
 
 def read_plan(folder: Path) -> Plan:
-    stored = read_json(folder / PLAN)
-    check_version(folder / PLAN, stored, TOURNAMENT_FORMAT)
-    try:
-        return msgspec.convert(stored, Plan)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{folder / PLAN}: damaged: {str(error).replace('`', '')}") from error
+    return schema.load(read_json(folder / PLAN), Plan, folder / PLAN, TOURNAMENT_FORMAT)
 
 
 def read_games(folder: Path, plan: Plan, is_cross_play: bool) -> Results:

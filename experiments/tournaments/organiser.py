@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from experiments.games import find_game
-from experiments.tournaments import schedule, tables
+from experiments.tournaments import schedule, sheets
 from experiments.tournaments.analysis import Analysis
 from experiments.tournaments.entrants import Field, enter
 from experiments.tournaments.folder import FAILURE, Ledger, check_free
@@ -55,21 +55,21 @@ def tournament(
     workers = whole_number("workers", workers, 1, 1024)
     if true_or_false("records", records) and out is None:
         raise InputError("--records needs --out, the folder to keep them in")
-    table = find_game(game, options)
-    entries, entrants = enter(table, players, true_or_false("snapshots", snapshots))
-    plan = _plan(table, entries, games, seed, cross_play, bool(records))
+    game = find_game(game, options)
+    entries, entrants = enter(game, players, true_or_false("snapshots", snapshots))
+    plan = _plan(game, entries, games, seed, cross_play, bool(records))
     folder = None if out is None else Path(out).expanduser()
     if folder:
         check_free(folder, plan)
-    referee, modules = Referee(table, entrants, plan.records), modules_behind(table, entrants)
+    referee, modules = Referee(game, entrants, plan.records), modules_behind(game, entrants)
     with (
         open_pool(referee, workers=workers, ray=ray, modules=modules) as pool,
         folders.held(folder) if folder else contextlib.nullcontext(),
     ):
-        analysis = _play(plan, pool, Ledger(folder, plan, table) if folder else None)
+        analysis = _play(plan, pool, Ledger(folder, plan, game) if folder else None)
         if folder:
             (folder / FAILURE).unlink(missing_ok=True)
-            for name, sheet in tables.sheets(analysis).items():
+            for name, sheet in sheets.all_sheets(analysis).items():
                 write_sheet(folder / f"{name}.csv", sheet)
     return Standings(analysis)
 

@@ -54,15 +54,15 @@ def read_results(path: Path, plan: Plan, is_cross_play: bool) -> Results:
     names, teams = columns(plan, is_cross_play), plan.num_teams
     scores = names.index("score_0")
     rows = _read_rows(path, names, slice(4, scores), plan.labels) if path.exists() else []
-    table = np.array(rows).reshape(-1, len(names))
-    table = table[np.argsort(table[:, 0])]
-    if not (np.abs(table) < 2**53).all() or (np.diff(table[:, 0]) == 0).any():
+    cells = np.array(rows).reshape(-1, len(names))
+    cells = cells[np.argsort(cells[:, 0])]
+    if not (np.abs(cells) < 2**53).all() or (np.diff(cells[:, 0]) == 0).any():
         raise InputError(f"{path}: damaged: a game is there twice, or a number is out of range")
-    for version in np.unique(table[:, -1]):
+    for version in np.unique(cells[:, -1]):
         check_version(path, {"format_version": int(version)}, TOURNAMENT_FORMAT)
-    whole = table.astype(np.int64)
-    counts = whole[:, scores + 2 * teams : -1].reshape(len(table), len(plan.counts), teams).transpose(0, 2, 1)
-    shares = table[:, scores + teams : scores + 2 * teams]
+    whole = cells.astype(np.int64)
+    counts = whole[:, scores + 2 * teams : -1].reshape(len(cells), len(plan.counts), teams).transpose(0, 2, 1)
+    shares = cells[:, scores + teams : scores + 2 * teams]
     number, deal, seed, truncated = whole[:, :4].T
     return Results(
         number, deal, seed, truncated != 0, whole[:, 4:scores], whole[:, scores : scores + teams], shares, counts

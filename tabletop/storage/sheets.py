@@ -1,4 +1,4 @@
-"""Tables of figures, written as CSV that pandas and spreadsheets read alike."""
+"""Sheets of figures, written as CSV that pandas and spreadsheets read alike."""
 
 import csv
 import io

@@ -128,12 +128,12 @@ def test_a_folder_of_other_things_or_in_use_is_refused(copy):
         ("games.csv", lambda text: text.replace("mine,heuristic", "heuristic,mine"), "not the games of this"),
         ("games.csv", lambda text: text.replace(",1\n", ",2\n"), "format version 2 is unknown"),
         ("tournament.json", lambda text: json.dumps(json.loads(text) | {"format_version": 2}), "version 2 is unknown"),
-        ("tournament.json", lambda text: json.dumps(json.loads(text) | {"counts": []}), "damaged"),
+        ("tournament.json", lambda text: json.dumps(json.loads(text) | {"counts": []}), "what was not counted"),
     ],
 )
 def test_a_damaged_file_is_named(name, damage, cause, copy):
     (copy / name).write_text(damage((copy / name).read_text()))
-    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+    with pytest.raises(InputError, match=f"{name}.*{cause}"):
         play(out=copy)
 
 
