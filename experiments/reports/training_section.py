@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from msgspec import Meta, Struct, field
 
 from experiments.reports import figures
 from experiments.reports.figures import Curve, Panel
@@ -13,8 +14,8 @@ from experiments.reports.page import Exhibit, Section
 from experiments.reports.sources import Experiment
 from experiments.training import run_folder
 from tabletop.errors import printable
-from tabletop.storage.documents import Document
 from tabletop.storage.files import read_json
+from tabletop.storage.schema import load
 
 _BAND = "A line is the mean over seeds, with a band from the lowest to the highest, as far as all have come."
 _GROUPS = {  # by the start of a column's name
@@ -22,6 +23,15 @@ _GROUPS = {  # by the start of a column's name
     "score/": ("score", "Score in evaluation"),
     "mean_score": ("training-score", "Score in training games"),
 }
+
+
+class _Summary(Struct):
+    env_id: str
+    seed: Annotated[int, Meta(ge=0)]
+    steps: Annotated[int, Meta(ge=0)]
+    seconds: Annotated[float, Meta(ge=0, le=1e12)]
+    finished: bool = False
+    versions: dict[str, Any] = field(default_factory=dict)
 
 
 class _Run(NamedTuple):
@@ -41,13 +51,12 @@ def training_sections(experiments: Sequence[Experiment]) -> list[Section]:
 
 
 def _read(folder: Path) -> _Run:
-    summary = Document(read_json(folder / run_folder.SUMMARY), str(folder / run_folder.SUMMARY))
-    summary.check_version(run_folder.RUN_FORMAT)
-    steps, seconds = summary["steps"].whole(0, 1 << 63), summary["seconds"].number(0, 1e12)
-    finished = "yes" if summary.get("finished", False).flag() else "no"
-    words = [str(summary["seed"].whole(0, 1 << 64)), f"{steps:,}", f"{seconds / 60:.1f}", finished]
-    versions = ", ".join(f"{name} {version}" for name, version in summary.get("versions", {}).read(dict).items())
-    return _Run(printable(summary["env_id"].text()), words, versions, run_folder.read_metrics(folder))
+    path = folder / run_folder.SUMMARY
+    summary = load(read_json(path), _Summary, path, run_folder.RUN_FORMAT)
+    finished = "yes" if summary.finished else "no"
+    words = [str(summary.seed), f"{summary.steps:,}", f"{summary.seconds / 60:.1f}", finished]
+    versions = ", ".join(f"{name} {version}" for name, version in summary.versions.items())
+    return _Run(printable(summary.env_id), words, versions, run_folder.read_metrics(folder))
 
 
 def _section(env_id: str, experiments: dict[str, list[_Run]]) -> Section:

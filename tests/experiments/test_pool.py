@@ -1,5 +1,7 @@
+import multiprocessing
 import os
 import threading
+import time
 
 import pytest
 
@@ -25,3 +27,24 @@ def test_a_task_may_print_and_its_error_comes_back():
 def test_what_cannot_be_sent_is_refused_with_advice():
     with pytest.raises(InputError, match="module:factory"):
         open_pool(threading.Lock().acquire, workers=2, ray=None)
+
+
+def test_one_death_leaves_the_other_workers_at_their_tasks(tmp_path):
+    def work(name):
+        with (tmp_path / name).open("a") as starts:
+            starts.write("x")
+        while name == "survivor" and not (tmp_path / "replaced").exists():
+            time.sleep(0.01)
+        while name == "victim" and not (tmp_path / "survivor").exists():
+            time.sleep(0.01)
+        if name == "victim" and (tmp_path / name).read_text() == "x":
+            os._exit(1)
+        (tmp_path / "replaced").touch()
+        return name
+
+    with open_pool(work, workers=2, ray=None) as pool:
+        pool.submit("survivor")
+        pool.submit("victim")
+        assert sorted(pool.results()) == ["survivor", "victim"]
+    assert [(tmp_path / name).read_text() for name in ("survivor", "victim")] == ["x", "xx"]
+    assert not multiprocessing.active_children()

@@ -1,6 +1,7 @@
 """Work spread over processes, and over a real Ray instance on loopback, ends as it does in one process."""
 
 import json
+import multiprocessing
 import os
 import secrets
 import signal
@@ -17,7 +18,6 @@ import pytest
 import wavelength_env
 from experiments import cli, tournament, train
 from experiments.training import run_folder, spread
-from experiments.workers import pool
 from tabletop import InputError
 from tests.experiments.entrants import files_in, untrained_checkpoint
 
@@ -121,15 +121,15 @@ def test_seeds_on_ray_end_on_the_local_weights_though_a_worker_is_killed(cluster
     assert len(run_folder.read_metrics(there / "seed-1")) == len(run_folder.read_metrics(here / "seed-1"))
 
 
-def test_ctrl_c_saves_every_seed_and_leaves_no_worker(tmp_path, monkeypatch):
-    workers, spawn = [], pool._Spawned._spawn
-    monkeypatch.setattr(pool._Spawned, "_spawn", lambda self: workers.append(process := spawn(self)) or process)
+def test_ctrl_c_saves_every_seed_and_leaves_no_worker(tmp_path):
+    workers = []
     runs, over = [tmp_path / "run" / f"seed-{seed}" for seed in (0, 1)], threading.Event()
 
     def press_once_both_train():
         while not over.is_set() and not all(map(run_folder.snapshots, runs)):
             time.sleep(0.05)
         if not over.is_set():
+            workers.extend(multiprocessing.active_children())
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
     config = _CONFIG.replace("snapshots = 3", "snapshots = 1000")
@@ -143,7 +143,7 @@ def test_ctrl_c_saves_every_seed_and_leaves_no_worker(tmp_path, monkeypatch):
     for folder in runs:
         saved = json.loads((folder / run_folder.SUMMARY).read_text())
         assert saved["steps"] >= max(run_folder.snapshots(folder)) and not saved["finished"]
-    assert len(workers) == 2 and all(worker.poll() is not None for worker in workers)
+    assert len(workers) == 2 and not any(worker.is_alive() for worker in workers)
 
 
 def test_a_wrong_address_gets_one_line_and_makes_no_folder(tmp_path, capsys):

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from experiments.workers.pool import ATTEMPTS, WORKER_DIED, Pool, unpacked
+from experiments.workers.tasks import ATTEMPTS, WORKER_DIED, Pool, unpacked
 from tabletop.errors import InputError, brief, require
 
 _SECONDS_TO_ANSWER = 4
@@ -23,7 +23,7 @@ _GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"  # Ray speaks gRPC, which answer
 _SETTINGS = b"\x04"
 
 
-class RayPool(Pool):
+class Cluster(Pool):
     """A connection that the caller has already made with `ray.init` is used, and left open."""
 
     def __init__(self, work: bytes, address: str, modules: Sequence[str], resources: Mapping[str, float]) -> None:
