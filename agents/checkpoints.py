@@ -3,24 +3,40 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import safetensors
 import safetensors.numpy
+from msgspec import Meta, Struct
 
 from agents.network import Network
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief
-from tabletop.storage.documents import Document
 from tabletop.storage.files import MEGABYTE, PathLike, read_bytes, write_atomically
-from tabletop.storage.schema import check_version
+from tabletop.storage.schema import check, check_version
 
 CHECKPOINT_FORMAT = 1
 SUFFIX = ".safetensors"
 MAX_BYTES = 2048 * MEGABYTE
 _HEADER_KEY = "tabletop"
 _ONLY_FOR_TRAINING = ("reward", "illegal")
+_Size = Annotated[int, Meta(ge=1, le=1 << 20)]
+_Weight = Annotated[float, Meta(ge=0, le=1e6)]
+
+
+class _Dense(Struct):
+    sizes: Annotated[list[_Size], Meta(min_length=2, max_length=66)]
+    activation: Literal["relu"]
+    value_weights: tuple[_Weight, _Weight]
+
+
+class _Header(Struct):
+    env_id: str
+    options: dict[str, Any]
+    num_teams: int
+    fingerprint: str
+    network: _Dense
 
 
 def write_tensors(path: PathLike, tensors: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> None:
@@ -71,33 +87,26 @@ def find_checkpoint(path: PathLike) -> Path:
 def load_checkpoint(path: PathLike, game: Game, *, any_table: bool = False) -> Network:
     """With `any_table`, the network may have been trained with other players or components, as a start to train on."""
     path = find_checkpoint(path)
-    tensors, header = read_tensors(path, CHECKPOINT_FORMAT)
-    document = Document(header, str(path))
-    if document["env_id"].text() != game.env_id:
-        raise InputError(f"{path}: a checkpoint for another game: {brief(header['env_id'])}, not {game.env_id!r}")
+    tensors, stored = read_tensors(path, CHECKPOINT_FORMAT)
+    header = check(stored, _Header, path)
+    if header.env_id != game.env_id:
+        raise InputError(f"{path}: a checkpoint for another game: {brief(header.env_id)}, not {game.env_id!r}")
     if not any_table:
-        _check_table(path, document, game)
-    document["network"]["activation"].choice(["relu"])
-    sizes = [size.whole(1, 1 << 20) for size in document["network"]["sizes"].items(2, 66)]
+        _check_table(path, header, game)
+    sizes = header.network.sizes
     if (sizes[0], sizes[-1]) != (game.observation_size, game.num_actions + 1):
         raise InputError(f"{path}: its network does not fit the observation and actions of {game.env_id}")
-    score_weight, win_weight = (one.number(0, 1e6) for one in document["network"]["value_weights"].items(2))
-    return Network(checked_tensors(path, tensors, sizes), (score_weight, win_weight))
+    return Network(checked_tensors(path, tensors, sizes), header.network.value_weights)
 
 
-def _check_table(path: Path, document: Document, game: Game) -> None:
-    players = document["options"]["num_players"].whole(1, 1 << 20)
-    if players != game.num_players:
-        raise InputError(f"{path}: a checkpoint for {players} players, not {game.num_players}")
-    if document["num_teams"].value != game.num_teams:
-        raise InputError(f"{path}: a checkpoint for another mode: it was trained with {_options(document)}")
-    if document["fingerprint"].text() != game.fingerprint:
-        raise InputError(f"{path}: a checkpoint for other components or another deck: it has {_options(document)}")
-
-
-def _options(document: Document) -> str:
-    options = document["options"].value
-    return ", ".join(f"{key}={brief(value)}" for key, value in options.items() if key not in _ONLY_FOR_TRAINING)
+def _check_table(path: Path, header: _Header, game: Game) -> None:
+    options = ", ".join(f"{key}={brief(one)}" for key, one in header.options.items() if key not in _ONLY_FOR_TRAINING)
+    if (players := header.options.get("num_players")) != game.num_players:
+        raise InputError(f"{path}: a checkpoint for {brief(players)} players, not {game.num_players}")
+    if header.num_teams != game.num_teams:
+        raise InputError(f"{path}: a checkpoint for another mode: it was trained with {options}")
+    if header.fingerprint != game.fingerprint:
+        raise InputError(f"{path}: a checkpoint for other components or another deck: it has {options}")
 
 
 def checked_tensors(path: PathLike, tensors: dict[str, np.ndarray], sizes: list[int]) -> dict[str, np.ndarray]:

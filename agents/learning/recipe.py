@@ -2,18 +2,16 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, field
+
+from tabletop.storage.schema import Stored
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Weight = Annotated[float, Meta(ge=0, le=1000)]
 Names = Annotated[tuple[str, ...], Meta(max_length=100)]
 
 
-class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    pass
-
-
-class Ppo(Section, frozen=True):
+class Ppo(Stored, frozen=True):
     hidden: Annotated[tuple[Annotated[int, Meta(ge=1, le=16384)], ...], Meta(max_length=64)] = (128, 128)
     ignore: Names = ()  # patterns, such as "islands.*", for entries of the observation that the network does without
     games: Annotated[int, Meta(ge=1, le=1 << 18)] = 512  # played at once
@@ -31,7 +29,7 @@ class Ppo(Section, frozen=True):
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
 
 
-class Term(Section, frozen=True):
+class Term(Stored, frozen=True):
     """Pays a seat for each rise in weight x entry^power, where the entry is one of its observation."""
 
     observation: str
@@ -39,14 +37,14 @@ class Term(Section, frozen=True):
     power: Annotated[float, Meta(gt=0, le=10)] = 1.0
 
 
-class Reward(Section, frozen=True):
+class Reward(Stored, frozen=True):
     scale: Weight = 1.0  # of the game's own reward
     win_bonus: Weight = 0.0  # times the win reward, on top
     shaping: Annotated[tuple[Term, ...], Meta(max_length=1000)] = ()
     shaping_until: Share = 0.6  # the share of the run by which shaping has faded to nothing
 
 
-class Imitation(Section, frozen=True):
+class Imitation(Stored, frozen=True):
     """Before PPO, the network may learn a teacher's moves, in games that it takes over from the teacher bit by bit."""
 
     teacher: str = "heuristic"
@@ -54,7 +52,7 @@ class Imitation(Section, frozen=True):
     entropy: Weight = 0.0  # a bonus that keeps other moves likely enough for PPO to try them
 
 
-class League(Section, frozen=True):
+class League(Stored, frozen=True):
     self_play: Share = 0.5  # the share of games with the current policy in every seat
     opponents: Names = ()
     past_selves: Annotated[int, Meta(ge=0, le=100)] = 3
@@ -63,13 +61,13 @@ class League(Section, frozen=True):
     alone: Share = 0.5  # the share of the other games in which the opponent has all teams but one
 
 
-class Evaluation(Section, frozen=True):
+class Evaluation(Stored, frozen=True):
     opponents: Annotated[tuple[str, ...], Meta(min_length=1, max_length=100)] = ("heuristic",)
     games: Annotated[int, Meta(ge=1, le=1 << 18)] = 256  # against each opponent
     every: Annotated[int, Meta(ge=1)] = 2_000_000  # steps
 
 
-class Recipe(Section, frozen=True):
+class Recipe(Stored, frozen=True):
     ppo: Ppo = field(default_factory=Ppo)
     reward: Reward = field(default_factory=Reward)
     imitation: Imitation = field(default_factory=Imitation)

@@ -1,20 +1,19 @@
 """A training config: the game's own recipe, then a user's file over it, then the flags."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any
 
 import msgspec
 import tomli_w
-from msgspec import Meta, Struct, field
+from msgspec import Meta, field
 
 from agents.learning.recipe import Recipe
 from agents.names import names_code
-from tabletop.errors import InputError, brief, suggestion
+from tabletop.errors import InputError, brief
 from tabletop.storage.files import PathLike, read_toml
-from tabletop.storage.schema import check_version
+from tabletop.storage.schema import check, check_version
 
 CONFIG_FORMAT = 1
 CONFIGS = Path(__file__).parent.parent / "configs"
@@ -72,35 +71,15 @@ _LENGTHS = {"minutes", "steps"}
 
 
 def make_config(settings: Mapping[str, Any], source: str) -> Config:
-    try:
-        config = msgspec.convert(_tidied(settings, Config, source, ""), Config)
-    except msgspec.ValidationError as error:
-        cause, _, key = str(error).partition(" - at `$.")
-        raise InputError(f"{source}: {key.rstrip('`')}: {cause.replace('`', '')}") from error
+    for key in settings.keys() - Config.__struct_fields__:
+        for home in (name for name, _ in flattened(Config()) if name.endswith(f".{key}")):
+            raise InputError(f"{source}: unknown key {brief(key)}: did you mean {home!r}?")
+    config = check(settings, Config, source)
     if config.minutes and config.steps:
         raise InputError(f"{source}: give minutes or steps, not both")
     if len(set(config.seeds)) < len(config.seeds) or max(config.seeds) >> 63:
         raise InputError(f"{source}: seeds must all differ, and be below 2^63")
     return config
-
-
-def _tidied(value: Any, kind: Any, source: str, path: str) -> Any:
-    """Refuses an unknown key with a suggestion, and lets 2e6 stand for a whole number."""
-    while get_origin(kind) is Annotated:
-        kind = get_args(kind)[0]
-    if isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, Struct):
-        known = {one.name: one.type for one in msgspec.structs.fields(kind)}
-        for key in value.keys() - known.keys():
-            raise InputError(f"{source}: unknown key {brief(path + key)}: {_hint(key, known)}")
-        return {key: _tidied(item, known[key], source, f"{path}{key}.") for key, item in value.items()}
-    if isinstance(value, list) and get_origin(kind) is tuple:
-        return [_tidied(item, get_args(kind)[0], source, path) for item in value]
-    return int(value) if isinstance(value, float) and math.isfinite(value) and value.is_integer() else value
-
-
-def _hint(key: str, known: Mapping[str, Any]) -> str:
-    homes = [name for name in dict(flattened(Config())) if name.rpartition(".")[2] == key]
-    return f"did you mean {homes[0]!r}?" if homes else suggestion(key, known)
 
 
 def to_settings(config: Config) -> Settings:

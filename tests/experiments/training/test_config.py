@@ -12,9 +12,9 @@ from tests.manual import ROOT
     ("text", "cause"),
     [
         ("minuets = 3", "did you mean 'minutes'"),
-        ("[ppo]\nlearning_rat = 1", "'ppo.learning_rat': did you mean 'learning_rate'"),
+        ("[ppo]\nlearning_rat = 1", "ppo has an unknown key 'learning_rat': did you mean 'learning_rate'"),
         ("gamma = 0.5", "did you mean 'ppo.gamma'"),
-        ("[ppo]\ngamma = 2", r"ppo.gamma: .*<= 1"),
+        ("[ppo]\ngamma = 2", "ppo.gamma must be a number from 0 to 1, not 2"),
         ("[ppo]\ngamma = nan", "ppo.gamma"),
         ("[ppo]\nhidden = [1e9]", r"ppo.hidden\[0\]"),
         ("[ppo]\nignore = ['nothing']", "matches no entry"),
