@@ -1,7 +1,7 @@
 """A game in progress as people follow it: in words and in pictures."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 from tabletop.core.state import State
 from tabletop.display import drawing
@@ -25,11 +25,31 @@ class Move(NamedTuple):
         return self.label + (f", for {self.cost}" if self.cost else "")
 
 
+class Mode(NamedTuple):
+    """A way to play a game, as the browser's lobby offers it.
+
+    Attributes:
+        name: In requests. No two modes on a server have the same.
+        title: On its card.
+        about: One sentence under the title.
+        options: The game's options that make this mode. The lobby finds which numbers of players go with them.
+        emblem: SVG parts for its card, within 50 units of the origin.
+    """
+
+    name: str
+    title: str
+    about: str = ""
+    options: Mapping[str, Any] = {}
+    emblem: str = ""
+
+
 class Scene:
     """This one serves any game. A game's `scene_class` may be a subclass with pictures and wording of its own.
 
     Wherever a `seat` is asked for, None means all that there is to know, and ONLOOKER what is public.
     """
+
+    modes: ClassVar[Sequence[Mode]] = ()
 
     def __init__(self, state: State) -> None:
         self.state = state
