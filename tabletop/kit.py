@@ -16,10 +16,12 @@ from tabletop.core.seeds import seed_bits
 from tabletop.core.simple_game import SimpleGame
 from tabletop.core.state import State
 from tabletop.display import drawing
-from tabletop.display.scene import Move, Scene
+from tabletop.display.scene import Mode, Move, Scene
 from tabletop.errors import InputError, InputWarning, brief, one_of, printable, true_or_false, whole_number
 from tabletop.storage.documents import Document
 from tabletop.storage.files import MEGABYTE, PathLike, read_text, read_toml
+from tabletop.storage.schema import Stored
+from tabletop.storage.schema import load as load_stored
 
 __all__ = [
     "INT",
@@ -34,6 +36,7 @@ __all__ = [
     "Habits",
     "InputError",
     "InputWarning",
+    "Mode",
     "Move",
     "PathLike",
     "Player",
@@ -42,6 +45,7 @@ __all__ = [
     "Scene",
     "SimpleGame",
     "State",
+    "Stored",
     "Stream",
     "amount",
     "as_player",
@@ -54,6 +58,7 @@ __all__ = [
     "count_below",
     "drawing",
     "group",
+    "load_stored",
     "observation_rule",
     "one_of",
     "printable",

@@ -148,9 +148,11 @@ class Game(abc.ABC):
         """
         document, state_bytes = Document(data, "state"), blank(self.engine.state_type)
         document.check_version(STATE_FORMAT)
-        for key, expected in (("game", self.env_id), ("fingerprint", self.fingerprint)):
-            if document.get(key, expected).text() != expected:
-                document[key].refuse(f"is from another game, deck or set of components: expected {expected!r}")
+        if document.get("game", self.env_id).text() != self.env_id:
+            document["game"].refuse(f"is from another game: expected {self.env_id!r}")
+        if self.stored_as(document.get("fingerprint", self.fingerprint).text()) is None:
+            cause = f"is from another game, deck or set of components: expected {self.fingerprint!r}"
+            document["fingerprint"].refuse(cause)
         state = state_bytes.view(self.engine.state_type)[0]
         state.to_move = document["to_move"].whole_or(NOBODY, 0, self.num_players - 1)
         state.truncated = document.get("truncated", False).flag()
@@ -164,9 +166,25 @@ class Game(abc.ABC):
             document.refuse("leaves the seat to move with no legal action")
         return State(self, state_bytes)
 
+    def stored_as(self, fingerprint: str) -> Self | None:
+        """Find the game under which something was stored. Override it where a release read the same files otherwise.
+
+        Args:
+            fingerprint: As it was stored.
+
+        Returns:
+            This game, or this game as it was then read, or None if the fingerprint is of other files.
+        """
+        return self if fingerprint == self.fingerprint else None
+
+    @property
+    def scene_type(self) -> Any:
+        """The class that `scene_class` is or names."""
+        return pkgutil.resolve_name(kind) if isinstance(kind := self.scene_class, str) else kind
+
     def scene(self, state: State) -> Any:
         """The `Scene` by which people follow a state."""
-        return (pkgutil.resolve_name(kind) if isinstance(kind := self.scene_class, str) else kind)(state)
+        return self.scene_type(state)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self._options.items())})"
