@@ -1,18 +1,15 @@
 """All that a game imports. Noria and Wavelength use nothing else."""
 
-from tabletop.adapters.aec import AecEnv
 from tabletop.adapters.constructors import Constructors
 from tabletop.compiled.chance import Stream, below, uniform
 from tabletop.compiled.jit import observation_rule, rule
 from tabletop.compiled.layout import amount, bounded, group
 from tabletop.compiled.machine import count_below
 from tabletop.compiled.records import INT, NOBODY, Record, blank, board_record, record, state_record
-from tabletop.core.asking import choose
 from tabletop.core.contracts import Bots, Chart, Habits, Rules
+from tabletop.core.conversation import Conversation, Said
 from tabletop.core.game import Game
-from tabletop.core.names import as_player
 from tabletop.core.players import Player
-from tabletop.core.seeds import seed_bits
 from tabletop.core.simple_game import SimpleGame
 from tabletop.core.state import State
 from tabletop.display import drawing
@@ -27,10 +24,10 @@ __all__ = [
     "INT",
     "MEGABYTE",
     "NOBODY",
-    "AecEnv",
     "Bots",
     "Chart",
     "Constructors",
+    "Conversation",
     "Document",
     "Game",
     "Habits",
@@ -42,19 +39,18 @@ __all__ = [
     "Player",
     "Record",
     "Rules",
+    "Said",
     "Scene",
     "SimpleGame",
     "State",
     "Stored",
     "Stream",
     "amount",
-    "as_player",
     "below",
     "blank",
     "board_record",
     "bounded",
     "brief",
-    "choose",
     "count_below",
     "drawing",
     "group",
@@ -66,7 +62,6 @@ __all__ = [
     "read_toml",
     "record",
     "rule",
-    "seed_bits",
     "state_record",
     "true_or_false",
     "uniform",

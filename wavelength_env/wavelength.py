@@ -21,6 +21,7 @@ class Wavelength(Game):
     bots: ClassVar = bots
     habits: ClassVar = habits
     scene_class = "wavelength_env.display.scene:WavelengthScene"
+    conversation_class = "wavelength_env.display.conversation:Conversation"
     file_options = ("deck",)
 
     def __init__(

@@ -8,6 +8,7 @@ import pettingzoo
 from tabletop.adapters.aec import AecEnv
 from tabletop.adapters.gym import GymEnv
 from tabletop.adapters.parallel import ParallelEnv
+from tabletop.adapters.text import Seated, TextEnv
 from tabletop.core.batch import Batch
 from tabletop.core.game import Game
 from tabletop.core.players import Player
@@ -37,6 +38,26 @@ class Constructors(Generic[AGame]):
     def parallel_env(self, *, render_mode: str | None = None, flat: bool = False, **options: Any) -> ParallelEnv:
         """A PettingZoo Parallel environment, in which only the mover's action is read."""
         return ParallelEnv(self.game(**options), render_mode=render_mode, flat=flat)
+
+    def text_env(
+        self, *, players: Seated | None = None, language: str = "en", render_mode: str | None = None, **options: Any
+    ) -> TextEnv:
+        """Make a PettingZoo AEC environment whose observations are prompts, and whose actions are replies.
+
+        Args:
+            players: By seat, players or their names. They move by themselves, and are not agents.
+            language: In which the game checks free words, such as Wavelength's clues.
+            render_mode: `"ansi"`, `"human"` or `"rgb_array"`.
+            **options: The game's.
+
+        Returns:
+            The environment.
+
+        Raises:
+            InputError: An option or a player is wrong, or this table cannot play the game.
+        """
+        seated = {} if players is None else players
+        return TextEnv(self.game(**options), seated, language=language, render_mode=render_mode)
 
     def gym_env(
         self, opponent: Player | PathLike = "heuristic", *, render_mode: str | None = None, **options: Any

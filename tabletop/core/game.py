@@ -38,6 +38,7 @@ class Game(abc.ABC):
         styles: By style of heuristic, the fields of `bots.MIND`.
         habits: What tournaments count.
         scene_class: A subclass of `Scene`, or its `module:name`, which is imported only when people watch.
+        conversation_class: Likewise, a subclass of `Conversation`, for those who play in words.
         file_options: The options that name a file.
     """
 
@@ -48,6 +49,7 @@ class Game(abc.ABC):
     styles: ClassVar[Mapping[str, Mapping[str, Any]]] = {"": {}}
     habits: ClassVar[Habits | None] = None
     scene_class: ClassVar[type | str] = "tabletop.kit:Scene"
+    conversation_class: ClassVar[type | str] = "tabletop.kit:Conversation"
     file_options: ClassVar[tuple[str, ...]] = ()
 
     def __init__(
@@ -185,6 +187,10 @@ class Game(abc.ABC):
     def scene(self, state: State) -> Any:
         """The `Scene` by which people follow a state."""
         return self.scene_type(state)
+
+    def conversation(self, state: State) -> Any:
+        """The `Conversation` in which a state is played in words."""
+        return (pkgutil.resolve_name(kind) if isinstance(kind := self.conversation_class, str) else kind)(state)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self._options.items())})"

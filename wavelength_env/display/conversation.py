@@ -1,63 +1,76 @@
 """A game played in words: free clues and remarks, on top of a numeric state."""
 
+from collections.abc import Collection
 from typing import Any
 
-from tabletop.kit import InputError, State, brief, printable
+from tabletop import kit
+from tabletop.kit import InputError, Said, State, brief, printable
 from wavelength_env.clues.rules import check_clue
 from wavelength_env.display import text
+from wavelength_env.rules.words import GIVING_CLUE
 from wavelength_env.storage.states import as_seen_by
 
 MAX_CHARACTERS = 500  # in a clue or a remark
 _STAND_IN = "clue 0"  # what the state plays for a free clue. Its readings are shown to nobody.
 
 
-class Conversation:
-    """With `free_clues` false, `say` is refused: a free clue has no readings for numeric players to go by."""
-
-    def __init__(self, state: State, *, free_clues: bool = True, language: str = "en") -> None:
-        self.state = state
+class Conversation(kit.Conversation):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
         self.talk: list[tuple[int, str, str]] = []  # this turn's public moves: the seat, the action and its remark
-        self._free_clues, self._language = free_clues, language
         self._said: str | None = None
         self._said_last_turn: str | None = None
 
-    def play(self, move: str) -> None:
-        """An action's name, with a remark after a colon, or `say TEXT`. A refused move changes nothing."""
-        if not isinstance(move, str):
-            raise InputError(f"a move is text, such as 'dial 60', not {brief(move)}")
-        move, before = " ".join(move.split()), self.state.to_dict()
-        verb, _, rest = move.partition(" ")
+    def seat(self, numeric: Collection[int], language: str = "en") -> None:
+        check_clue("clue", "left", "right", language)  # refuses a language that it does not know
+        super().seat(numeric, language)
+
+    def play(self, reply: str) -> None:
+        self.apply(self.understand(reply))
+
+    def understand(self, reply: str) -> Said:
+        if not isinstance(reply, str):
+            raise InputError(f"a move is text, such as 'dial 60', not {brief(reply)}")
+        verb, _, clue = (reply := " ".join(reply.split())).partition(" ")
+        name, _, remark = (part.strip() for part in reply.partition(":"))
+        said = Said(name.lower(), remark)
         if verb.lower() in ("say", "say:"):
-            self._say(rest, before)
-            return
-        name, _, remark = (part.strip() for part in move.partition(":"))
-        action = self.state.game.action_id(name.lower())
-        is_psychic = before["to_move"] == before["psychic"]
-        if remark and is_psychic:
+            if self.state.record.stage != GIVING_CLUE:
+                raise InputError("'say' is illegal now: only the psychic gives a clue, after choosing a side")
+            if not clue:
+                raise InputError("'say' needs a clue after it")
+            said = Said(_STAND_IN, clue)
+        elif remark and self.state.seat == self.state.record.psychic:
             raise InputError("the psychic may not add a remark")
-        _check_words("remark", remark)
-        self.state.apply(self.state.check_legal(action))
-        if not is_psychic:
-            self.talk.append((before["to_move"], name.lower(), remark))
+        self.check(said)
+        return said
+
+    def check(self, said: Said) -> None:
+        super().check(Said(said.action))
+        is_clue = self.state.record.stage == GIVING_CLUE
+        _check_words("clue" if is_clue else "remark", said.words)
+        if is_clue and said.words:
+            if self.numeric:
+                raise InputError("'say' is refused at a table with a numeric player: give a clue from the hand")
+            for breach in check_clue(said.words, *self.position(None)["spectrum"], self.language):
+                if breach.binding:
+                    raise InputError(f"the clue breaks rule {breach.rule}: {breach.message}")
+
+    def apply(self, said: Said) -> None:
+        record, seat = self.state.record, self.state.seat
+        turn, is_psychic = record.turn, seat == record.psychic
+        super().apply(said)
+        if is_psychic:
+            self._said = said.words
+        else:
+            self.talk.append((seat, said.action, said.words))
         if self.state.is_over:
             self._said_last_turn = self._said
-        elif self.state.record.turn != before["turn"]:
+        elif record.turn != turn:
             self.talk, self._said, self._said_last_turn = [], None, self._said
 
-    def _say(self, clue: str, position: dict[str, Any]) -> None:
-        if position["stage"] != "clue":
-            raise InputError("'say' is illegal now: only the psychic gives a clue, after choosing a side")
-        if not self._free_clues:
-            raise InputError("'say' is refused at a table with a numeric player: give a clue from the hand")
-        if not clue:
-            raise InputError("'say' needs a clue after it")
-        _check_words("clue", clue)
-        left, right = position["spectrum"]
-        for breach in check_clue(clue, left, right, self._language):
-            if breach.binding:
-                raise InputError(f"the clue breaks rule {breach.rule}: {breach.message}")
-        self.state.apply(_STAND_IN)
-        self._said = clue
+    def describe(self) -> str:
+        return text.describe(self.position(None), None)
 
     def position(self, seat: int | None) -> dict[str, Any]:
         """`State.to_dict()` with the free clues in it, less what `seat` may not know."""
@@ -99,7 +112,8 @@ class Conversation:
             sides = [f"side {side} = {text.spectrum_line(ends)}" for side, ends in enumerate(position["card"])]
             return ["Choose a side of the card. Reply 'side 0' or 'side 1'.", *sides]
         if position["stage"] == "clue":
-            free = ", or 'say TEXT' for a clue of your own, with no numbers and no words of the card" * self._free_clues
+            free = ", or 'say TEXT' for a clue of your own, with no numbers and no words of the card"
+            free *= not self.numeric
             hand = [f"clue {place} = {held['clue']}" for place, held in enumerate(position["hand"])]
             return [f"Give a clue that lies at the target. Reply 'clue K' for one of these{free}.", *hand]
         return [_ASKS[position["stage"], role] + " You may add a public remark after a colon."]
