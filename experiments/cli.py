@@ -7,7 +7,7 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -25,19 +25,19 @@ _COMMANDS = {
 _MISTAKE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
-class _Parser(argparse.ArgumentParser):
+class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
 
 
 def _run(arguments: Sequence[str]) -> int:
-    parser = _Parser(prog="tabletop", description="Reinforcement learning for Noria and Wavelength (unofficial).")
+    parser = Parser(prog="tabletop", description="Reinforcement learning for Noria and Wavelength (unofficial).")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in _COMMANDS.items():
         commands.add_parser(name, help=summary, add_help=False)
     name = parser.parse_args(arguments[:1]).command
     command = importlib.import_module(f"experiments.commands.{name}")
-    parser = _Parser(prog=f"tabletop {name}", description=_COMMANDS[name], allow_abbrev=False)
+    parser = Parser(prog=f"tabletop {name}", description=_COMMANDS[name], allow_abbrev=False)
     command.add_arguments(parser)
     return command.run(parser.parse_intermixed_args(arguments[1:])) or 0
 
@@ -65,13 +65,18 @@ def _plain_warnings() -> Iterator[None]:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command, and return its exit status. A user's mistake gets one line on stderr."""
+    """Run a command, and return its exit status."""
+    return guarded(_run, sys.argv[1:] if arguments is None else arguments)
+
+
+def guarded(run: Callable[[Sequence[str]], int], arguments: Sequence[str]) -> int:
+    """The exit status of `run(arguments)`. A user's mistake gets one line on stderr."""
     sys.path.append(str(Path.cwd()))  # for `module:factory`; last, so that it hides nothing installed
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every character
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with _plain_warnings():
-            return _run(sys.argv[1:] if arguments is None else arguments)
+            return run(arguments)
     except InputError as error:
         message, status = str(error), _MISTAKE
     except BrokenPipeError:

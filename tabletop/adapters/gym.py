@@ -27,10 +27,19 @@ class GymEnv(gymnasium.Env):
         self.render_mode = rendering.checked_mode(render_mode)
         self.observation_space = flat_space(game)
         self.action_space = gymnasium.spaces.Discrete(game.num_actions)
-        self._opponent = as_player("opponent", opponent, game)
+        self.opponent = opponent
         self._state: State | None = None
         self._seat, self._paid = 0, 0.0
         self._unseeded_rng: np.random.Generator | None = None
+
+    @property
+    def opponent(self) -> Player:
+        """Who plays the other seats. It may be set at any time, to a player or a name."""
+        return self._opponent
+
+    @opponent.setter
+    def opponent(self, value: Player | PathLike) -> None:
+        self._opponent = as_player("opponent", value, self.game)
 
     @property
     def game_state(self) -> State:

@@ -74,6 +74,7 @@ class Chart:
         scale: A factor on every bar.
         marks: By label, figures to compare with.
         note: Under the figure.
+        of_winners: Show instead how often each bar is the highest count of a game's winner.
     """
 
     title: str
@@ -83,13 +84,14 @@ class Chart:
     scale: float = 1.0
     marks: dict[str, float] = field(default_factory=dict)
     note: str = ""
+    of_winners: bool = False
 
 
 class Habits(Protocol):
     """What a tournament counts about how a game is played, in plain NumPy.
 
     Where a team's seats have different parts to play, add two `ROLES`, `role(states, rows)` for the seats to move,
-    and `CROSS_PLAY`, a chart whose one bar judges a mixed team.
+    and `CROSS_PLAY`, a chart whose one bar judges a mixed team. A chart with `marks` is then also shown by role.
     """
 
     @property
