@@ -2,13 +2,14 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tabletop.storage.sheets import Sheet
 
 REPORT_FORMAT = 1
+KINDS = ("png", "pdf", "svg", "csv")
 MARK = '<meta name="generator" content="tabletop report">'
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 62rem; margin: 2rem auto;
@@ -27,12 +28,12 @@ tr > :nth-child(2) { text-align: left; white-space: normal; min-width: 8rem; }
 
 
 class Exhibit(NamedTuple):
-    """A figure, and the numbers behind it. Its files are `name`.png and `name`.csv."""
+    """A figure, and the numbers behind it. It has a file `name`.KIND for each of the `KINDS`."""
 
     name: str
     title: str
     caption: str
-    picture: bytes
+    picture: Any  # a matplotlib Figure
     sheet: Sheet
 
 
@@ -44,7 +45,8 @@ class Section(NamedTuple):
     notes: list[str]
 
 
-def render(sections: Sequence[Section]) -> str:
+def render(sections: Sequence[Section], pngs: Mapping[str, bytes]) -> str:
+    """`pngs` are by the name of their exhibit."""
     links = (f'<li><a href="#s{index}">{escape(one.title)}</a></li>' for index, one in enumerate(sections))
     return "\n".join(
         [
@@ -54,17 +56,19 @@ def render(sections: Sequence[Section]) -> str:
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             f"<title>Report</title><style>{_STYLE}</style></head><body><h1>Report</h1>",
             f"<ul>{''.join(links)}</ul>" if len(sections) > 1 else "",
-            *(_section(index, one) for index, one in enumerate(sections)),
+            *(_section(index, one, pngs) for index, one in enumerate(sections)),
             "</body></html>\n",
         ]
     )
 
 
-def exhibit_names(page: str) -> list[str]:
-    return re.findall('<h3 id="([a-z0-9-]+)">', page)
+def files_of(page: str) -> set[str]:
+    """Those that a page says are its own. The first release's had no PDF and no SVG."""
+    notes = re.findall('<h3 id="([a-z0-9-]+)">(.*?)</p>', page, re.DOTALL)
+    return {f"{name}.{kind}" for name, note in notes for kind in KINDS if f"{name}.{kind}" in note}
 
 
-def _section(index: int, section: Section) -> str:
+def _section(index: int, section: Section, pngs: Mapping[str, bytes]) -> str:
     heading, *rows = section.rows
     cells = _row("th", heading) + "".join(_row("td", row) for row in rows)
     return "\n".join(
@@ -72,7 +76,7 @@ def _section(index: int, section: Section) -> str:
             f'<h2 id="s{index}">{escape(section.title)}</h2><p>{escape(section.summary)}</p>',
             f'<div class="wide"><table>{cells}</table></div>' if rows else "",
             *(f'<p class="note">{escape(note)}</p>' for note in section.notes),
-            *map(_exhibit, section.exhibits),
+            *(_exhibit(exhibit, pngs[exhibit.name]) for exhibit in section.exhibits),
         ]
     )
 
@@ -81,10 +85,11 @@ def _row(tag: str, cells: list[str]) -> str:
     return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
 
-def _exhibit(exhibit: Exhibit) -> str:
-    title, name, data = escape(exhibit.title), escape(exhibit.name), base64.b64encode(exhibit.picture).decode()
-    width = int.from_bytes(exhibit.picture[16:20]) * 2 // 3  # from the PNG's header; shown smaller, to stay sharp
+def _exhibit(exhibit: Exhibit, png: bytes) -> str:
+    title, name, data = escape(exhibit.title), escape(exhibit.name), base64.b64encode(png).decode()
+    files = ", ".join(f"{name}.{kind}" for kind in KINDS)
+    width = int.from_bytes(png[16:20]) * 2 // 3  # from the PNG's header; shown smaller, to stay sharp
     return (
-        f'<h3 id="{name}">{title}</h3><p class="note">{escape(exhibit.caption)} Files: {name}.png, {name}.csv.</p>'
+        f'<h3 id="{name}">{title}</h3><p class="note">{escape(exhibit.caption)} Files: {files}.</p>'
         f'<img alt="{title}" width="{width}" src="data:image/png;base64,{data}">'
     )

@@ -1,4 +1,4 @@
-"""From folders to a page, with each figure's PNG and CSV beside it."""
+"""From folders to a page, with each figure's files beside it."""
 
 import re
 from collections.abc import Sequence
@@ -27,6 +27,7 @@ def report(*folders: PathLike | Sequence[PathLike], out: PathLike | None = None)
     folder = folder.expanduser()
     earlier = _earlier_files(folder)
     require("matplotlib", "report")
+    from experiments.reports import figures
     from experiments.reports.tournament_section import tournament_section
     from experiments.reports.training_section import training_sections
 
@@ -34,16 +35,19 @@ def report(*folders: PathLike | Sequence[PathLike], out: PathLike | None = None)
     sections += [tournament_section(label, place) for label, place in sources.tournaments.items()]
     sections = [_with_file_names(section, number) for number, section in enumerate(sections, 1)]
     exhibits = [exhibit for section in sections for exhibit in section.exhibits]
-    names = {f"{exhibit.name}.{kind}" for exhibit in exhibits for kind in ("png", "csv")}
+    names = {f"{exhibit.name}.{kind}" for exhibit in exhibits for kind in page.KINDS}
     for name in sorted(names - earlier):
         if (folder / name).exists():
             raise InputError(f"{folder / name}: is not of an earlier report, and would be lost: choose another --out")
+    pictures = {exhibit.name: figures.saved(exhibit.picture) for exhibit in exhibits}
+    text = page.render(sections, {name: files["png"] for name, files in pictures.items()})
     with held(folder):
         for name in earlier - names:
             (folder / name).unlink(missing_ok=True)
-        write_atomically(folder / PAGE, page.render(sections))  # first, since it says which files are the report's
+        write_atomically(folder / PAGE, text)  # first, since it says which files are the report's
         for exhibit in exhibits:
-            write_atomically(folder / f"{exhibit.name}.png", exhibit.picture)
+            for kind, content in pictures[exhibit.name].items():
+                write_atomically(folder / f"{exhibit.name}.{kind}", content)
             write_sheet(folder / f"{exhibit.name}.csv", exhibit.sheet)
     return folder / PAGE
 
@@ -62,4 +66,4 @@ def _earlier_files(folder: Path) -> set[str]:
     text = (folder / PAGE).read_text("utf-8", "replace")
     if page.MARK not in text:
         raise InputError(f"{folder / PAGE}: is not an earlier report, and would be lost: choose another --out")
-    return {f"{name}.{kind}" for name in page.exhibit_names(text) for kind in ("png", "csv")}
+    return page.files_of(text)

@@ -18,7 +18,7 @@ SAMPLE = ROOT / "tests/samples/tournament-v1"
 @pytest.fixture
 def quick(monkeypatch):
     """Figures are built, and then not drawn: a PNG's header stands for each."""
-    monkeypatch.setattr(figures, "_png", lambda figure: b"\x89PNG" + bytes(20))
+    monkeypatch.setattr(figures, "saved", lambda figure: {"png": b"\x89PNG" + bytes(20)})
 
 
 def a_run(folder, seed, wins):
@@ -97,7 +97,7 @@ def test_an_unfinished_tournament_says_so(lines, words, tmp_path, quick):
 
 
 def test_long_names_that_differ_in_the_middle_stay_apart():
-    assert len(set(figures.shortened([f"{'a' * 30}{middle}{'z' * 30}" for middle in "12"]))) == 2
+    assert len(set(figures.shortened([f"{'a' * 40}{middle}{'z' * 40}" for middle in "12"]))) == 2
 
 
 @pytest.mark.parametrize(
