@@ -1,22 +1,22 @@
 """The stored form of a game: a seed and a list of action names, which replay it exactly."""
 
 import re
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import field
+from msgspec import Meta, field, structs
 
 from tabletop.errors import InputError, brief, whole_number
 from tabletop.storage import schema
 from tabletop.storage.files import MEGABYTE
 
-RECORD_FORMAT = 1
+RECORD_FORMAT = 2  # adds `places`. A record without them is written as version 1.
 MAX_MOVES = 100_000
 MAX_BYTES = 8 * MEGABYTE
 _ENV_ID = re.compile(r"tabletop/(.+)-v[0-9]+")
 
 
 class StoredRecord(schema.Stored, frozen=True, kw_only=True):
-    format_version: int = RECORD_FORMAT
+    format_version: int = 1
     game: str
     options: dict[str, Any] = field(default_factory=dict)
     fingerprint: str | None = None
@@ -25,6 +25,13 @@ class StoredRecord(schema.Stored, frozen=True, kw_only=True):
     scores: Any = None
     actions: list[Any]
     words: dict[str, str] = field(default_factory=dict)
+    places: dict[str, Annotated[float, Meta(ge=0, le=100)]] = field(default_factory=dict)  # of typed clues, as read
+
+    def as_data(self) -> dict[str, Any]:
+        data = structs.asdict(self) | {"format_version": RECORD_FORMAT if self.places else 1}
+        if not self.places:
+            del data["places"]
+        return data
 
     @property
     def game_name(self) -> str:
@@ -38,8 +45,9 @@ def stored_record(data: Any, source: str, max_moves: int = MAX_MOVES) -> StoredR
     whole_number(f"{source}: seed", stored.seed, 0, (1 << 64) - 1)
     if not _ENV_ID.fullmatch(stored.game):
         raise InputError(f"{source}: game must be an id such as 'tabletop/NAME-v0', not {brief(stored.game)}")
-    for key in stored.words:
-        if not re.fullmatch("[1-9][0-9]{0,8}", key) or int(key) > len(stored.actions):
-            moves = f"a move from 1 to {len(stored.actions)}"
-            raise InputError(f"{source}: words has the key {brief(key)}, which is not the number of {moves}")
+    for name in ("words", "places"):
+        for key in getattr(stored, name):
+            if not re.fullmatch("[1-9][0-9]{0,8}", key) or int(key) > len(stored.actions):
+                moves = f"a move from 1 to {len(stored.actions)}"
+                raise InputError(f"{source}: {name} has the key {brief(key)}, which is not the number of {moves}")
     return stored
