@@ -5,6 +5,8 @@ from stable_baselines3.common.vec_env import VecMonitor
 
 import noria_env
 import wavelength_env
+from tabletop import InputError
+from tabletop.errors import InputWarning
 from tests.tabletop.tables import FirstLegal, both_games, every_table
 
 
@@ -75,3 +77,71 @@ def test_a_replaced_action_is_flagged_in_its_row():
     masks = envs.action_masks()
     *_, infos = envs.step(np.array([masks[0].argmax(), masks[1].argmin()]))
     assert [info["illegal"] for info in infos] == [False, True]
+
+
+class Watched(FirstLegal):
+    def __init__(self):
+        self.rows = set()
+
+    def act(self, view):
+        self.rows |= set((view.game_id % 4).tolist())
+        return super().act(view)
+
+
+def _play(envs, steps=12):
+    for _ in range(steps):
+        envs.step(_last_legal(get_action_masks(envs)))
+
+
+def test_a_new_opponent_plays_in_just_the_games_that_it_is_given():
+    first, second, third = Watched(), Watched(), Watched()
+    envs = VecMonitor(wavelength_env.vec_env(4, first, seed=0))
+    envs.reset()
+    first.rows.clear()
+    envs.set_attr("opponent", second, np.array([1, -1]))
+    envs.env_method("set_wrapper_attr", "opponent", third, indices=np.int64(1))
+    _play(envs)
+    assert envs.get_attr("opponent") == [first, third, first, second]
+    assert (first.rows, second.rows, third.rows) == ({0, 2}, {3}, {1})
+
+
+def test_an_opponent_set_by_name_plays_as_if_it_had_been_given_at_first():
+    given, swapped, assigned = (noria_env.vec_env(3, name, seed=0) for name in ("heuristic", "random", "random"))
+    swapped.set_attr("opponent", "heuristic")
+    assigned.opponent = "heuristic"
+    assert given.reset().tolist() == swapped.reset().tolist() == assigned.reset().tolist()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["opponent", "heuristc"], "did you mean 'heuristic'"),
+        (["opponent", 3], "must be a name, a path or an object"),
+        (["opponent", "random", [2]], "there are 2 games"),
+        (["reward", "score"], "make a new vec_env"),
+        (["game", None], "make a new vec_env"),
+        (["render_mode", "ansi", 0], "leave out indices"),
+        (["render_mode", "text"], "render_mode cannot be 'text'"),
+    ],
+)
+def test_what_cannot_be_set_is_refused(arguments, cause):
+    envs = wavelength_env.vec_env(2, opponent := FirstLegal())
+    with pytest.raises(InputError, match=cause):
+        envs.set_attr(*arguments)
+    assert envs.get_attr("opponent") == [opponent] * 2
+
+
+def test_an_attribute_that_no_game_reads_is_kept_with_a_warning():
+    envs = wavelength_env.vec_env(2, "random")
+    with pytest.warns(InputWarning, match="never read 'oponent'"):
+        envs.set_attr("oponent", 7, 1)
+    assert envs.get_attr("oponent", 1) == [7] and not envs.has_attr("oponent")
+
+
+def test_human_mode_prints_the_first_game_as_it_goes(capsys):
+    envs = wavelength_env.vec_env(2, "random", seed=0, render_mode="human")
+    envs.reset()
+    assert capsys.readouterr().out == f"{envs._batch.state(0)}\n"
+    while not envs.step(_last_legal(envs.action_masks()))[2][0]:
+        assert capsys.readouterr().out == f"{envs._batch.state(0)}\n"
+    assert capsys.readouterr().out == f"{envs._batch.final_state(0)}\n{envs._batch.state(0)}\n"
