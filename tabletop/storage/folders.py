@@ -1,6 +1,7 @@
 """Holding an output folder, so that two commands never write to one at once."""
 
 import contextlib
+import errno
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from filelock import FileLock, Timeout
 from tabletop.errors import InputError
 
 _LOCK, _PARTIAL = ".lock", ".*.partial"
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, errno.ENOTSUP)  # as on NFS or Lustre without locking
 
 
 def is_empty(folder: Path) -> bool:
@@ -25,9 +27,15 @@ def held(folder: Path) -> Iterator[None]:
         lock.acquire()
     except Timeout:
         raise InputError(f"{folder}: in use by another run") from None
+    except (OSError, NotImplementedError) as error:
+        if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
+            raise
+        cause = "its file system gives no locks, which keep two runs out of one folder"
+        raise InputError(f"{folder}: {cause}: choose another --out, or mount it with locking on") from error
     try:
-        for partial in (*folder.glob(_PARTIAL), *folder.glob(f"checkpoints/{_PARTIAL}")):
-            partial.unlink()
+        for partial in (*folder.glob(_PARTIAL), *folder.glob(f"*/{_PARTIAL}")):
+            if partial.parent == folder or not (partial.parent / _LOCK).exists():  # a seed's run clears its own
+                partial.unlink()
         yield
     finally:
         lock.release()
