@@ -1,10 +1,13 @@
 """The set-up that the scripts share, run in a copy with a stand-in for Python, so that nothing is installed."""
 
+import itertools
 import os
 import shutil
 import subprocess
+import tomllib
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.manual import ROOT
 
@@ -16,6 +19,7 @@ case "$*" in
   --version) echo "Python 3.9.2" ;;
   -c*) exit "${TOO_OLD:-0}" ;;
   "-m venv"*) mkdir -p "$3/bin" && cp "$0" "$3/bin/python" && cp "$0" "$3/bin/tabletop" ;;
+  *--constraint*) cat "$7" >> "$LOG"; exit "${PIP_FAILS:-0}" ;;
   "-m pip install"*) exit "${PIP_FAILS:-0}" ;;
 esac
 """
@@ -73,3 +77,13 @@ def test_too_old_a_python_gets_one_line(checkout):
     assert "needs Python 3.11 or newer" in line
     assert "is Python 3.9.2" in line
     assert not (checkout / ".venv").exists()
+
+
+def test_the_lowest_versions_are_every_declared_bound_and_the_newest_have_none(checkout):
+    project = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]
+    declared = map(Requirement, itertools.chain(project["dependencies"], *project["optional-dependencies"].values()))
+    bounds = {f"{one.name}=={bound.version}" for one in declared for bound in one.specifier if bound.operator == ">="}
+    lowest, newest = (_run(checkout, "check-versions", end, "-k", "poker")[1] for end in ("lowest", "newest"))
+    assert bounds <= set(lowest.splitlines()) and "==" not in newest
+    assert lowest.endswith("python -m pytest -k poker\n") and newest.endswith("python -m pytest -k poker\n")
+    assert _run(checkout, "check-versions", "lowest", PIP_FAILS="1")[0].returncode == 2
