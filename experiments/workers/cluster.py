@@ -10,29 +10,36 @@ import signal
 import socket
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import psutil
+
 from experiments.workers.tasks import ATTEMPTS, WORKER_DIED, Pool, unpacked
-from tabletop.errors import InputError, brief, require
+from tabletop.errors import InputError, InputWarning, brief, require
 
 _SECONDS_TO_ANSWER = 4
 _GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"  # Ray speaks gRPC, which answers with a frame of settings
 _SETTINGS = b"\x04"
+_NODE_PROCESS = ("raylet", "raylet.exe")
+_WAYS_IN = "give auto or HOST:6379 on a node of the cluster, and ray://HOST:10001 anywhere else"
 
 
 class Cluster(Pool):
     """A connection that the caller has already made with `ray.init` is used, and left open."""
 
-    def __init__(self, work: bytes, address: str, modules: Sequence[str], resources: Mapping[str, float]) -> None:
+    def __init__(self, work: bytes, address: str, modules: Sequence[str], threads: int, device: str) -> None:
         self._ray: Any = require("ray", "ray")
         self._connected_here = not self._ray.is_initialized()
         if self._connected_here:
             _connect(self._ray, address)
         self._shared = self._ray.put(work), self._ray.put(_sources(modules))
-        self._remote = self._ray.remote(max_retries=ATTEMPTS - 1, **resources)(_perform)
+        reserved = _reservation(self._ray.nodes(), threads, device)
+        # Without max_calls=0, Ray starts Python again after each task that has a GPU.
+        self._remote = self._ray.remote(max_retries=ATTEMPTS - 1, max_calls=0, **reserved)(_perform)
         self._waiting: list[Any] = []
 
     def _start(self, task: Any) -> None:
@@ -62,14 +69,30 @@ class Cluster(Pool):
                 self._ray.cancel(task, force=True)
 
 
+def _reservation(nodes: list[dict[str, Any]], threads: int, device: str) -> dict[str, int]:
+    """A task that will use a GPU reserves it, so that no two share one."""
+    offers = [node["Resources"] for node in nodes if node["Alive"]]
+    gpus = int(device.startswith("cuda") or (device == "auto" and any(offer.get("GPU") for offer in offers)))
+    if not any(offer.get("CPU", 0) >= threads and offer.get("GPU", 0) >= gpus for offer in offers):
+        message = (
+            f"no node of the Ray cluster has {threads} CPU{' and a GPU' * gpus} for a task: waiting for one to join"
+        )
+        warnings.warn(message, InputWarning, stacklevel=1)
+    return {"num_cpus": threads, "num_gpus": gpus}
+
+
 def _connect(ray: Any, address: str) -> None:
+    if is_client := str(address).startswith("ray://"):
+        require("grpc", "ray")  # which comes with ray[client], and not with plain Ray
     if address != "auto":
         _knock(address)
+        if not is_client and not any(one.info["name"] in _NODE_PROCESS for one in psutil.process_iter(["name"])):
+            raise InputError(f"this machine is not a node of the Ray cluster at {brief(address)}: {_WAYS_IN}")
     on_termination = signal.getsignal(signal.SIGTERM)
     try:
         ray.init(address=address, logging_level=logging.ERROR)
     except Exception as error:
-        raise InputError(f"cannot join the Ray cluster at {brief(address)}: {_first_line(error)}") from error
+        raise InputError(f"cannot join Ray at {brief(address)} ({_first_line(error)}): {_WAYS_IN}") from error
     if signal.getsignal(signal.SIGTERM) != on_termination:  # Ray has put in a handler of its own, which saves nothing
         signal.signal(signal.SIGTERM, on_termination)
 

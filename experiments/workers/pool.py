@@ -19,11 +19,11 @@ def modules_behind(game: Game, players: Iterable[Player | str]) -> list[str]:
 
 
 def open_pool(
-    work: Work, *, workers: int, ray: str | None, modules: Sequence[str] = (), **resources: float
+    work: Work, *, workers: int, ray: str | None, modules: Sequence[str] = (), threads: int = 1, device: str = "cpu"
 ) -> contextlib.closing[Pool]:
-    """`modules`, which `work` will import, and the `resources` of a task matter only on a cluster."""
+    """`modules`, which `work` will import, and the `threads` and `device` of a task matter only on a cluster."""
     if ray is not None:
-        return contextlib.closing(Cluster(packed(work), ray, modules, resources))
+        return contextlib.closing(Cluster(packed(work), ray, modules, threads, device))
     return contextlib.closing(Processes(packed(work), workers) if workers > 1 else _Here(work))
 
 

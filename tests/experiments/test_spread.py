@@ -18,7 +18,10 @@ import pytest
 import wavelength_env
 from experiments import cli, tournament, train
 from experiments.training import run_folder, spread
+from experiments.workers import cluster as cluster_module
+from experiments.workers.pool import open_pool
 from tabletop import InputError
+from tabletop.errors import InputWarning
 from tests.experiments.entrants import files_in, untrained_checkpoint
 
 _CONFIG = """
@@ -47,7 +50,8 @@ def make(game):
 _HEAD = """
 import sys, ray
 quiet = {"include_dashboard": False, "logging_level": "ERROR", "log_to_driver": False}
-address = ray.init("local", num_cpus=1, object_store_memory=100 << 20, _temp_dir=sys.argv[1], **quiet)["gcs_address"]
+size = {"num_cpus": 1, "num_gpus": 1, "object_store_memory": 100 << 20}  # Ray takes our word for the GPU
+address = ray.init("local", _temp_dir=sys.argv[1], **size, **quiet)["gcs_address"]
 print(address, flush=True)
 sys.stdin.read()
 ray.shutdown()
@@ -119,6 +123,33 @@ def test_seeds_on_ray_end_on_the_local_weights_though_a_worker_is_killed(cluster
     here = run(tmp_path / "here", (0, 1), steps=500, against=mortal)
     assert len(checkpoints(here)) == 2 * (3 + 2) and checkpoints(there) == checkpoints(here)
     assert len(run_folder.read_metrics(there / "seed-1")) == len(run_folder.read_metrics(here / "seed-1"))
+
+
+def test_a_task_reserves_a_gpu_where_there_is_one_and_keeps_its_process(cluster):
+    def where(_):
+        return os.getpid(), len(sys.modules["ray"].get_gpu_ids())
+
+    with open_pool(where, workers=1, ray=cluster, device="auto") as pool:
+        for task in range(2):
+            pool.submit(task)
+        first, second = pool.results()
+    assert first == second and first[1] == 1
+
+
+def test_a_cluster_without_a_gpu_is_used_as_it_is_unless_one_is_asked_for():
+    nodes = [{"Alive": True, "Resources": {"CPU": 2}}, {"Alive": False, "Resources": {"CPU": 2, "GPU": 1}}]
+    assert cluster_module._reservation(nodes, 2, "auto") == {"num_cpus": 2, "num_gpus": 0}
+    with pytest.warns(InputWarning, match="no node .* and a GPU"):
+        assert cluster_module._reservation(nodes, 1, "cuda")["num_gpus"] == 1
+
+
+def test_a_machine_outside_the_cluster_is_told_the_way_in(cluster, monkeypatch):
+    monkeypatch.setattr("psutil.process_iter", lambda _: [])
+    with pytest.raises(InputError, match=r"not a node .* ray://HOST:10001"):
+        open_pool(abs, workers=1, ray=cluster)
+    monkeypatch.setitem(sys.modules, "grpc", None)
+    with pytest.raises(InputError, match=r"grpc is not installed: .*\[ray\]"):
+        open_pool(abs, workers=1, ray=f"ray://{cluster}")
 
 
 def test_ctrl_c_saves_every_seed_and_leaves_no_worker(tmp_path):
