@@ -83,7 +83,9 @@ class _Runner:
 def _on_cluster(jobs: list[Job], places: list[Path], address: str) -> None:
     config, runner = jobs[0].config, _Runner(jobs, [str(place) for place in places], LEG_SECONDS)
     modules = modules_behind(jobs[0].game, (player or name for name, player in jobs[0].players.items()))
-    with open_pool(runner, workers=1, ray=address, modules=modules, threads=config.threads, device=config.device) as pool:
+    with open_pool(
+        runner, workers=1, ray=address, modules=modules, threads=config.threads, device=config.device
+    ) as pool:
         for index, place in enumerate(places):
             pool.submit(_Leg(index, _outgoing(place)))
         try:
