@@ -1,7 +1,7 @@
 """A Noria state as plain data, and back. Reading refuses whatever the rules could not hold."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from noria_env.rules import words
 from noria_env.rules.scoring import score
@@ -9,9 +9,8 @@ from noria_env.storage.turns import read_turn, write_turn
 from tabletop.kit import Document, Record
 
 MAX_COUNT = 10**8  # of anything that never runs out; no game can take it from there past 32 bits
-_DISCS = {name: kind for kind, name in enumerate(words.KINDS)}
-_DISCS |= {f"{name}+": kind + words.UPGRADED for name, kind in _DISCS.items()}
-_DISC_NAMES = {disc: name for name, disc in _DISCS.items()}
+_DISCS = (*words.KINDS, None, *(f"{kind}+" for kind in words.KINDS))  # by number
+_DISC = Literal[*_DISCS]
 
 
 def _named(names: Sequence[str], numbers: Iterable[Any]) -> dict[str, int]:
@@ -51,7 +50,7 @@ def _write_player(player: Record) -> dict[str, Any]:
         "factories_built": int(player.factories_built),
         "island": _or_null(player.island),
         "levels": _named(words.PATHS, player.levels),
-        "wheel": dict(zip(words.SLOTS, map(_DISC_NAMES.get, player.wheel.tolist()), strict=True)),
+        "wheel": {slot: _DISCS[disc] for slot, disc in zip(words.SLOTS, player.wheel, strict=True)},
     }
 
 
@@ -93,8 +92,8 @@ def _read_player(document: Document, player: Record, state: Record, board: Recor
         document["island"].refuse("must be null while no island is revealed")
     player.island = document["island"].whole_or(words.NONE, 0, state.num_revealed - 1)
     player.levels = document["levels"].counts(words.PATHS, words.TOP_LEVEL)
-    discs = [document["wheel"].only(*words.SLOTS)[slot] for slot in words.SLOTS]
-    player.wheel = [words.EMPTY if disc.is_null else list(_DISCS.values())[disc.choice(list(_DISCS))] for disc in discs]
+    wheel = document["wheel"].only(*words.SLOTS)
+    player.wheel = [_DISCS.index(wheel[slot].read(_DISC)) for slot in words.SLOTS]
 
 
 def _read_islands(document: Document, state: Record, board: Record) -> None:

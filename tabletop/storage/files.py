@@ -35,10 +35,15 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 def read_text(path: PathLike, limit: int) -> str:
     """The text of a UTF-8, UTF-16, UTF-32 or Windows-1252 file, with every line ending made a newline."""
-    match = charset_normalizer.from_bytes(read_bytes(path, limit), threshold=100, cp_isolation=_ENCODINGS).best()
-    if match is None or "\0" in str(match):
+    data = read_bytes(path, limit)
+    matches = charset_normalizer.from_bytes(data, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    texts = {name: data.decode(name).lstrip("\ufeff") for match in matches for name in match.could_be_from_charset}
+    # The library ranks these as prose, and takes "€5" in UTF-8 for Windows-1252. Our formats have an ASCII syntax.
+    ascii_counts = {name: len(text.encode("ascii", "ignore")) for name, text in texts.items() if "\0" not in text}
+    encoding = max(_ENCODINGS, key=lambda name: ascii_counts.get(name, -1))
+    if not ascii_counts.get(encoding) and texts.get(encoding) != "":
         raise InputError(f"{path}: not a text file: save it as UTF-8")
-    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return texts[encoding].replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_toml(path: PathLike, limit: int = MEGABYTE) -> dict[str, Any]:

@@ -7,14 +7,13 @@ import re
 import statistics
 import unicodedata
 import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 from typing import NamedTuple
 
-from tabletop.kit import MEGABYTE, InputError, PathLike, brief, read_text
-from wavelength_env.clues.rules import check_clue
+from tabletop.kit import MEGABYTE, InputError, InputWarning, PathLike, brief, read_text
+from wavelength_env.clues.rules import MAX_LENGTH, check_clue
 from wavelength_env.deck.rows import line_error, read_rows
 from wavelength_env.rules.words import MAX_CLUES, MAX_SPECTRA
 
@@ -85,37 +84,40 @@ def _read_entries(path: PathLike) -> list[_Entry]:
         if len(entries) == MAX_CLUES:
             raise line_error(path, line, f"more than the limit of {MAX_CLUES:,} clues")
         try:
-            entries.append(_entry(line, *cells))
+            entries.append(_entry(line, cells))
         except InputError as error:
             raise line_error(path, line, str(error)) from None
     if not entries:
         raise InputError(f"{path}: the deck is empty: there is no clue under the header")
-    _check_scale(path, entries)
+    positions = {entry.clue.position for entry in entries}
+    if len(positions) > 1 and max(positions) <= 10:  # a spreadsheet saves 35% as 0.35 once the cell loses its format
+        raise line_error(path, entries[0].line, "no position is above 1: write them from 0 to 100, not as fractions")
     return entries
 
 
-def _entry(line: int, left: str, right: str, text: str, position: str, spread: str, version: str) -> _Entry:
-    if version.strip() and not re.fullmatch(rf"{FORMAT_VERSION}([.,]0*)?", version.strip()):
+def _entry(line: int, cells: dict[str, str]) -> _Entry:
+    if not re.fullmatch(rf"({FORMAT_VERSION}([.,]0*)?)?", version := cells["format_version"].strip()):
         raise InputError(f"format version {brief(version)} is unknown: this release reads up to {FORMAT_VERSION}")
-    left, right, text = _words("left", left), _words("right", right), _words("clue", text)
+    left, right, text = (_words(column, cells[column]) for column in ("left", "right", "clue"))
     if left.casefold() == right.casefold():
         raise InputError(f"both ends of the spectrum are {brief(left)}")
-    clue = Clue(text, _tenths("position", position), _tenths("spread", spread) if spread.strip() else DEFAULT_SPREAD)
-    return _Entry(line, left, right, clue)
+    position = _tenths("position", cells["position"])
+    spread = _tenths("spread", cells["spread"]) if cells["spread"].strip() else DEFAULT_SPREAD
+    return _Entry(line, left, right, Clue(text, position, spread))
 
 
-@functools.lru_cache(maxsize=64)  # a spectrum's labels come again on every row
 def _words(column: str, cell: str) -> str:
     visible = cell if cell.isascii() else unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
     text = " ".join(visible.split())
     if not text:
         raise InputError(f"{column} is blank: every row needs one")
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"{column} is longer than the limit of {MAX_LENGTH} characters")
     if not text.isprintable() and _CONTROL.search(text):
         raise InputError(f"{column} holds a control character: {brief(text)}")
     return text
 
 
-@functools.lru_cache(maxsize=4096)
 def _tenths(column: str, cell: str) -> int:
     match = _NUMBER.fullmatch(cell.strip())
     if match and 0 <= (value := Decimal(match[1].replace(",", "."))) <= 100:
@@ -123,18 +125,11 @@ def _tenths(column: str, cell: str) -> int:
     raise InputError(f"{column} must be a number from 0 to 100, not {brief(cell)}")
 
 
-def _check_scale(path: PathLike, entries: list[_Entry]) -> None:
-    """A spreadsheet saves 35% as 0.35 once the cell loses its format."""
-    positions = {entry.clue.position for entry in entries}
-    if len(positions) > 1 and max(positions) <= 10:
-        raise line_error(path, entries[0].line, "no position is above 1: write them from 0 to 100, not as fractions")
-
-
 def _assemble(path: PathLike, entries: list[_Entry]) -> Deck:
     """Group the rows by spectrum, in order of first appearance however their labels are typed."""
     groups: dict[tuple[str, str], dict[str, _Entry]] = {}
     for entry in entries:
-        group = groups.setdefault(_spectrum_key(entry.left, entry.right), {})
+        group = groups.setdefault((_key(entry.left), _key(entry.right)), {})
         if len(groups) > MAX_SPECTRA:
             raise line_error(path, entry.line, f"more than the limit of {MAX_SPECTRA:,} spectra")
         earlier = group.setdefault(_key(entry.clue.text), entry)
@@ -149,25 +144,18 @@ def _key(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
 
 
-@functools.lru_cache(maxsize=MAX_SPECTRA)
-def _spectrum_key(left: str, right: str) -> tuple[str, str]:
-    return _key(left), _key(right)
-
-
 def _spectrum(entries: list[_Entry]) -> Spectrum:
     """Its labels are spelt as most of its rows spell them."""
     left, right = statistics.mode((entry.left, entry.right) for entry in entries)
     return Spectrum(left, right, tuple(entry.clue for entry in entries))
 
 
-def _breaches(entries: list[_Entry]) -> Iterator[str]:
+def _warn_of_breaches(path: PathLike, entries: list[_Entry]) -> None:
+    breaches = []
     for line, left, right, clue in entries:
         if rules := [str(breach.rule) for breach in check_clue(clue.text, left, right) if breach.binding]:
-            yield f"line {line} ({brief(clue.text)}, rule {' and '.join(rules)})"
-
-
-def _warn_of_breaches(path: PathLike, entries: list[_Entry]) -> None:
-    if breaches := list(_breaches(entries)):
+            breaches.append(f"line {line} ({brief(clue.text)}, rule {' and '.join(rules)})")
+    if breaches:
         more = len(breaches) - _LINES_IN_A_WARNING
         lines = ", ".join(breaches[:_LINES_IN_A_WARNING]) + (f" and {more:,} more" if more > 0 else "")
-        warnings.warn(f"{path}: clues that break a binding rule: {lines}", stacklevel=3)
+        warnings.warn(f"{path}: clues that break a binding rule: {lines}", InputWarning, stacklevel=3)
