@@ -7,10 +7,10 @@ __all__ = ["bench", "play", "replay", "report", "serve", "tournament", "train"]
 
 _HOMES = {
     "bench": "experiments.benchmark",
-    "play": "experiments.playing",
+    "play": "experiments.playing.seating",
     "replay": "experiments.playing.replaying",
     "report": "experiments.reports",
-    "serve": "experiments.playing.web",
+    "serve": "experiments.playing.web.server",
     "tournament": "experiments.tournaments",
     "train": "experiments.training.experiment",
 }

@@ -1,7 +1,7 @@
 import argparse
 
 from experiments.commands import PLAYER_HELP, add_game, game_options
-from experiments.playing import play
+from experiments.playing.seating import play
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

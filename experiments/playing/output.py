@@ -1,15 +1,17 @@
 """Printing a game. Names, clues and remarks come from users, so nothing printed can steer the terminal."""
 
+import sys
 from collections.abc import Iterable, Sequence
 
 from experiments.playing.sitting import Played
 from tabletop.display.scene import Scene
-from tabletop.errors import printable
+from tabletop.errors import echo, printable
 
 
 def say(*paragraphs: str) -> None:
     for paragraph in paragraphs:
-        print("\n".join(map(printable, paragraph.split("\n"))), flush=True)
+        echo("\n".join(map(printable, paragraph.split("\n"))))
+    sys.stdout.flush()
 
 
 def tell(played: Played, names: Sequence[str], prefix: str = "") -> None:

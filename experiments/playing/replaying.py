@@ -18,7 +18,6 @@ from tabletop.display.replays import GameRecord, read_record
 from tabletop.errors import InputError, brief, whole_number
 from tabletop.storage.files import PathLike, write_atomically
 
-FILE_OPTIONS = ("components", "deck")  # the options that name a file
 _MAX_FRAMES, _GIF_WIDTH = 600, 900
 _FRAME_TIME, _LAST_FRAME_TIME = 800, 4000  # in milliseconds
 _HELP = "Enter: next move. b: back. A number: go to that move. e: the end. q: quit."
@@ -35,14 +34,25 @@ def replay(
 ) -> State:
     """Step through a record, or print it whole where there is no terminal, or write it to `gif`.
 
-    `seat` leaves out what that seat could not know. A GIF has a frame whenever another seat is to move, or after
-    `every_move`. `options` can point to a deck or components that have moved. `game` is for a game of your own.
-    Returns the last state.
+    Args:
+        record: A file that `play`, the browser or a tournament saved.
+        gif: Where to write an animated picture, with a frame whenever another seat is to move.
+        seat: Leave out what this seat could not know.
+        every_move: Whether a GIF has a frame for each move.
+        options: Where a deck or components file has moved to.
+        game: For a game of your own: itself, or `module:factory`.
+
+    Returns:
+        The last state.
+
+    Raises:
+        InputError: The record is damaged, or a file that it needs is missing.
     """
 
     def make_game(name: str, recorded: dict[str, Any]) -> Game:
-        settings = _with_files_found(recorded, Path(record).parent, dict(options or {}))
-        return built_in_game(name, settings) if game is None else find_game(game, settings)
+        plain = built_in_game(name) if game is None else find_game(game)
+        settings = _with_files_found(plain, recorded, Path(record).parent, dict(options or {}))
+        return find_game(name if game is None else game, settings)
 
     loaded = read_record(record, make_game)
     seat = None if seat is None else whole_number("seat", seat, 0, loaded.game.num_players - 1)
@@ -57,10 +67,10 @@ def replay(
     return loaded.scene_after(len(loaded.actions)).state
 
 
-def _with_files_found(recorded: dict[str, Any], folder: Path, given: dict[str, Any]) -> dict[str, Any]:
+def _with_files_found(game: Game, recorded: dict[str, Any], folder: Path, given: dict[str, Any]) -> dict[str, Any]:
     """A file is looked for where it was, and then beside the record. Only a plain file will do: a pipe would hang."""
     found: dict[str, str | None] = {}
-    for option in FILE_OPTIONS:
+    for option in game.file_options:
         if option not in given and isinstance(name := recorded.get(option), str):
             places = os.path.expanduser(name), str(folder / Path(name).name)  # noqa: PTH111 (this never raises)
             found[option] = next(filter(os.path.isfile, places), None)

@@ -1,6 +1,6 @@
 """Noria as people follow it."""
 
-from noria_env.display import pictures, prices
+from noria_env.display import introduction, pictures, prices
 from noria_env.display.wording import Wording
 from noria_env.rules import words
 from noria_env.rules.scoring import chamber_value, multiplier
@@ -29,6 +29,8 @@ _ADVICE = {
 
 
 class NoriaScene(Scene):
+    modes, help, pause = introduction.MODES, introduction.HELP, 0.3
+
     def move(self, action: int) -> Move:
         game = self.state.game
         return Wording(self.state.record, game.board).move(game.action_names[action])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tabletop.core.state import State
-from tabletop.errors import one_of, require
+from tabletop.errors import echo, one_of, require
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,7 +30,7 @@ def render(state: State, mode: str | None) -> Any:
     if mode == "rgb_array":
         return np.array(pixels(state.to_svg()))
     if mode == "human":
-        print(state)
+        echo(str(state))
     return str(state) if mode == "ansi" else None
 
 

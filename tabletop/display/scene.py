@@ -11,15 +11,25 @@ ONLOOKER = -1  # in place of a seat: someone who may know only what every seat k
 
 
 class Move(NamedTuple):
-    """A legal action in plain words."""
+    """A legal action in plain words.
+
+    Attributes:
+        action: Its name.
+        label: What its button says.
+        cost: What it spends, such as "2 knowledge".
+        effect: What it brings about.
+        group: The heading to list it under.
+        spots: The names of the `drawing.spot`s that choose it in the picture: the first, then the others in any order.
+        family: One label for moves that are too many to list.
+    """
 
     action: str
     label: str
     cost: str = ""
     effect: str = ""
-    group: str = ""  # the heading to list it under
-    spots: tuple[str, ...] = ()  # the places in the picture that choose it: the first, then the others in any order
-    family: str = ""  # the one label of moves that are too many to list
+    group: str = ""
+    spots: tuple[str, ...] = ()
+    family: str = ""
 
     def __str__(self) -> str:
         return self.label + (f", for {self.cost}" if self.cost else "")
@@ -44,20 +54,42 @@ class Mode(NamedTuple):
 
 
 class Scene:
-    """This one serves any game. A game's `scene_class` may be a subclass with pictures and wording of its own.
+    """A game in progress as people follow it, in the terminal, the browser and a replay.
 
-    Wherever a `seat` is asked for, None means all that there is to know, and ONLOOKER what is public.
+    This one serves any game. For pictures and wording of your own, override what you need, and name the subclass as
+    the game's `scene_class`. Wherever a `seat` is asked for, None means all that there is to know, and -1 an onlooker,
+    who may know only what is public.
+
+    Args:
+        state: The position, which the scene then plays on.
+
+    Attributes:
+        modes: What the lobby offers. With none, it offers the game as it is, under its name.
+        help: For "How to play": by topic, a paragraph.
+        pause: The seconds for which a browser shows each position before an agent moves.
+        names: Of each seat.
+        people: The seats that people are playing.
     """
 
     modes: ClassVar[Sequence[Mode]] = ()
+    help: ClassVar[Mapping[str, str]] = {"Your turn.": "Choose one of the listed moves."}
+    pause: ClassVar[float] = 0.8
 
     def __init__(self, state: State) -> None:
         self.state = state
         self.names: Sequence[str] = [f"Seat {seat}" for seat in range(state.game.num_players)]
-        self.people: frozenset[int] = frozenset()  # the seats that people are playing
+        self.people: frozenset[int] = frozenset()
 
     def play(self, action: str, words: str = "") -> None:
-        """Play an action by name, with what a person typed for it. A refused move changes nothing."""
+        """Play a move.
+
+        Args:
+            action: Its name.
+            words: What a person typed for it, where `typing` allows that.
+
+        Raises:
+            InputError: It is illegal, or the words are refused. Nothing has changed.
+        """
         self.state.check_legal(self.state.game.action_id(action))
         self._play(action, words)
 
@@ -80,6 +112,7 @@ class Scene:
         return [self.state.game.action_names[action] for action in self.state.legal_actions()]
 
     def moves(self) -> list[Move]:
+        """Every legal action, in the order to list them."""
         return [self.move(action) for action in self.state.legal_actions()]
 
     def move(self, action: int) -> Move:
@@ -116,14 +149,15 @@ class Scene:
         return True
 
     def text(self, seat: int | None) -> str:
+        """The position for a terminal, as a seat knows it."""
         return "" if seat == ONLOOKER else self.state.describe(seat)
 
     def picture(self, seat: int | None) -> str:
-        """SVG, of one size throughout a game."""
+        """The position as a seat knows it: SVG, of one size throughout a game."""
         return drawing.typewritten(self.state.game.name, self.text(seat))
 
     def result(self) -> str:
-        """How a finished game came out."""
+        """How a finished game came out. One that was truncated has no winner."""
         shares, scores = self.state.win_shares(), self.state.scores()
         winners = [seat for seat, share in enumerate(shares) if share > 0]
         if not winners or self.state.is_truncated:

@@ -1,7 +1,7 @@
 """Wavelength as people follow it. A person goes by the words, and so is shown no readings."""
 
 from tabletop.kit import InputError, Move, Scene, State, printable
-from wavelength_env.display import pictures, text
+from wavelength_env.display import introduction, pictures, text
 from wavelength_env.display.conversation import Conversation
 from wavelength_env.display.text import Position
 from wavelength_env.rules import words as rule_words
@@ -19,6 +19,8 @@ _ADVICE = {
 
 
 class WavelengthScene(Scene):
+    modes, help = introduction.MODES, introduction.HELP
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._conversation = Conversation(state)

@@ -16,6 +16,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from experiments.playing.web import requests
 from experiments.playing.web.guard import Guard
 from experiments.playing.web.lobby import Lobby
 from experiments.playing.web.reviews import Review
@@ -23,7 +24,7 @@ from experiments.playing.web.tables import MAX_MOVES, StaleError, Table
 from tabletop.display.rendering import FONTS
 from tabletop.display.replays import record_from
 from tabletop.errors import InputError
-from tabletop.storage.documents import Document
+from tabletop.storage import schema
 from tabletop.storage.files import MEGABYTE
 
 MAX_BODY = MEGABYTE
@@ -68,32 +69,30 @@ def make_app(lobby: Lobby, host: str = "127.0.0.1") -> Starlette:
     tables, reviews = Shelf[Table]("game"), Shelf[Review]("record")
     thinkers = anyio.CapacityLimiter(_THINKERS)
 
-    def changing(change: Callable[[Table, Document], None]) -> Handler:
-        def handler(body: Document, key: str) -> dict[str, Any]:
+    def changing(change: Callable[[Table, Any], None]) -> Handler:
+        def handler(body: Any, key: str) -> dict[str, Any]:
             change(table := tables[key], body)
             return table.view()
 
         return handler
 
-    def upload(body: Document) -> dict[str, str]:
-        return reviews.add(Review(lobby, record_from(body.value, "the record", lobby.recorded_game, MAX_MOVES)))
-
-    def opponents(body: Document) -> list[str]:
-        return lobby.opponents(lobby.game(body["mode"].value, body["seats"].value))
+    def upload(body: Any) -> dict[str, str]:
+        return reviews.add(Review(lobby, record_from(body, "the record", lobby.recorded_game, MAX_MOVES)))
 
     routes = [
-        _api("POST", "opponents", opponents),
-        _api("POST", "tables", lambda body: tables.add(Table(lobby, body))),
-        _api("GET", "tables/{key}", lambda _, key: tables[key].view()),
-        _api("POST", "tables/{key}/move", changing(Table.move)),
-        _api("POST", "tables/{key}/undo", changing(Table.undo)),
-        _api("POST", "tables/{key}/take-screen", changing(Table.take_screen)),
-        _api("POST", "tables/{key}/advance", changing(Table.advance), thinkers),
-        _api("GET", "tables/{key}/record", lambda _, key: tables[key].record().to_dict()),
-        _api("POST", "tables/{key}/review", lambda _, key: reviews.add(Review(lobby, tables[key].record()))),
-        _api("POST", "records", upload),
-        _api("POST", "records/{key}/position", lambda body, key: reviews[key].position(body)),
-        _api("POST", "records/{key}/analysis", lambda body, key: reviews[key].analysis(body), thinkers),
+        _api("modes", None, lambda _: lobby.modes()),
+        _api("opponents", requests.Seating, lambda body: lobby.opponents(lobby.game(body.mode, body.seats))),
+        _api("tables", requests.NewTable, lambda body: tables.add(Table(lobby, body))),
+        _api("tables/{key}", None, lambda _, key: tables[key].view()),
+        _api("tables/{key}/move", requests.Play, changing(Table.move)),
+        _api("tables/{key}/undo", requests.Change, changing(Table.undo)),
+        _api("tables/{key}/take-screen", requests.Change, changing(Table.take_screen)),
+        _api("tables/{key}/advance", requests.Advance, changing(Table.advance), thinkers),
+        _api("tables/{key}/record", None, lambda _, key: tables[key].record().to_dict()),
+        _api("tables/{key}/review", Any, lambda _, key: reviews.add(Review(lobby, tables[key].record()))),
+        _api("records", Any, upload),
+        _api("records/{key}/position", requests.Position, lambda body, key: reviews[key].position(body)),
+        _api("records/{key}/analysis", requests.Analysis, lambda body, key: reviews[key].analysis(body), thinkers),
         *map(_file, (*Path(__file__).with_name("static").iterdir(), *FONTS.glob("*.ttf"))),
     ]
     handlers: dict[Any, Any] = dict.fromkeys((InputError, HTTPException), _refusal)
@@ -110,12 +109,14 @@ def _file(path: Path) -> Route:
     return Route("/" + path.name.removesuffix("index.html"), endpoint)
 
 
-def _api(method: str, path: str, handler: Handler, limiter: anyio.CapacityLimiter | None = None) -> Route:
+def _api(path: str, kind: Any, handler: Handler, limiter: anyio.CapacityLimiter | None = None) -> Route:
+    """A route that is posted a `kind` of request or, with None, one to get."""
+
     async def endpoint(request: Request) -> Response:
-        body = Document(await _body(request) if method == "POST" else {}, "the request")
+        body = kind and schema.check(await _body(request), kind, "the request")
         return _json(await anyio.to_thread.run_sync(lambda: handler(body, **request.path_params), limiter=limiter))
 
-    return Route(f"/api/{path}", endpoint, methods=[method])
+    return Route(f"/api/{path}", endpoint, methods=["POST" if kind else "GET"])
 
 
 async def _body(request: Request) -> Any:

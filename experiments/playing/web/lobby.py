@@ -1,80 +1,108 @@
 """What a browser may choose from. A request picks among these, and never supplies a module or a path."""
 
+import contextlib
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import agents
-from experiments.games import PACKAGES, built_in_game
-from experiments.playing.replaying import FILE_OPTIONS
+from experiments.games import PACKAGES, find_game
+from tabletop.compiled.records import MAX_PLAYERS
 from tabletop.core.game import Game
 from tabletop.core.players import Player
+from tabletop.display.scene import Mode
 from tabletop.errors import InputError, brief, one_of, suggestion
 from tabletop.storage.files import PathLike
 
-
-class Mode(NamedTuple):
-    game: str
-    options: dict[str, Any]
-    seats: range
-
-
-MODES = {
-    "noria": Mode("noria", {}, range(2, 5)),
-    "wavelength": Mode("wavelength", {"mode": "teams"}, range(4, 13)),
-    "coop": Mode("wavelength", {"mode": "coop"}, range(2, 13)),
-}
 _BUILT_IN = ("heuristic", "random", "mcts", "mcts:2000", "champion")
-_CHOSEN_IN_THE_BROWSER = ("num_players", "mode")
 
 
 class Lobby:
-    def __init__(self, players: Sequence[PathLike], options: Mapping[str, Any]) -> None:
-        known = {name: built_in_game(name).options for name in PACKAGES}
-        settable = sorted({key for keys in known.values() for key in keys}.difference(_CHOSEN_IN_THE_BROWSER))
-        for key in options.keys() - settable:
-            hint = "it is chosen in the browser" if key in _CHOSEN_IN_THE_BROWSER else suggestion(key, settable)
-            raise InputError(f"the server has no option {brief(key)}: {hint}")
-        self._options = {name: {key: options[key] for key in options if key in known[name]} for name in PACKAGES}
-        for name, own in self._options.items():
-            built_in_game(name, own)
-        named = [os.fspath(one) for one in ([players] if isinstance(players, str | os.PathLike) else players)]
+    """Every game on offer is made at the start, so that a request reads none of their files."""
+
+    def __init__(
+        self, players: Sequence[PathLike], options: Mapping[str, Any], games: Sequence[str | Game] = ()
+    ) -> None:
+        self._modes: dict[str, Mode] = {}
+        self._games: dict[str, dict[int, Game]] = {}  # by mode and number of players
+        found = [(source, find_game(source)) for source in (*_listed(games), *PACKAGES)]
+        _check_options(options, [game for _, game in found])
+        for source, game in found:
+            own = {key: value for key, value in options.items() if key in game.options}
+            for mode in _modes_of(game):
+                if mode.name not in self._modes:
+                    self._modes[mode.name], self._games[mode.name] = mode, _every_size(source, own | dict(mode.options))
+        named = [os.fspath(one) for one in _listed(players)]
         self._players = list(dict.fromkeys([*named, *_BUILT_IN]))
         for name in named:
             self._check_plays_something(name)
 
-    def _check_plays_something(self, name: str) -> None:
-        tables = sorted(((mode, seats) for mode in MODES for seats in MODES[mode].seats), key=lambda t: t[1] != 4)
-        errors = []
-        for mode, seats in tables:
-            try:
-                agents.load(name, self.game(mode, seats))
-            except InputError as error:
-                errors.append(error)
-            else:
-                return
-        raise errors[0]
+    def games(self) -> list[Game]:
+        """Those for four players come first, since most of the shipped networks play them."""
+        every = (game for sizes in self._games.values() for game in sizes.values())
+        return sorted(every, key=lambda game: game.num_players != 4)
 
-    def game(self, mode: object, seats: object) -> Game:
-        chosen = list(MODES.values())[one_of("the game", mode, list(MODES))]
-        return built_in_game(chosen.game, self._options[chosen.game] | chosen.options | {"num_players": seats})
+    def _check_plays_something(self, name: str) -> None:
+        if all(self._objection(name, game) for game in self.games()):
+            raise InputError(self._objection(name, self.games()[0]))
+
+    def modes(self) -> list[dict[str, Any]]:
+        """For the lobby's page. `teams` has the number of teams for each number of players."""
+        return [
+            mode._asdict() | {"options": None, "teams": {size: game.num_teams for size, game in sizes.items()}}
+            for mode, sizes in zip(self._modes.values(), self._games.values(), strict=True)
+        ]
+
+    def game(self, mode: str, seats: int) -> Game:
+        one_of("the game", mode, list(self._games))
+        if seats not in (sizes := self._games[mode]):
+            raise InputError(f"{mode} is for {min(sizes)} to {max(sizes)} players, not {brief(seats)}")
+        return sizes[seats]
 
     def recorded_game(self, name: str, options: dict[str, Any]) -> Game:
         """A file that the record names is never opened. The server's own stands in, if the fingerprint agrees."""
-        own = self._options.get(name, {})
-        files = {key: None if options[key] is None else own.get(key) for key in FILE_OPTIONS if key in options}
-        return built_in_game(name, options | files)
+        alike = [game for game in self.games() if game.name == name]
+        if not alike:
+            raise InputError(f"there is no game {brief(name)} here: start the server with --game module:factory")
+        own = alike[0].options
+        options |= {key: own[key] for key in alike[0].file_options if options.get(key) is not None}
+        return next((game for game in alike if game.options == options), None) or alike[0].from_options(**options)
 
-    def player(self, name: object, game: Game) -> Player:
-        return agents.load(self._players[one_of("an opponent", name, self._players)], game)
+    def player(self, name: str, game: Game) -> Player:
+        one_of("an opponent", name, self._players)
+        return agents.load(name, game)
 
     def opponents(self, game: Game) -> list[str]:
         """Those who can play this game at this size of table."""
-        return [name for name in self._players if self._can_play(name, game)]
+        return [name for name in self._players if not self._objection(name, game)]
 
-    def _can_play(self, name: str, game: Game) -> bool:
+    def _objection(self, name: str, game: Game) -> str:
         try:
             self.player(name, game)
-        except InputError:
-            return False
-        return True
+        except InputError as error:
+            return str(error)
+        return ""
+
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str | os.PathLike | Game) else list(given)
+
+
+def _modes_of(game: Game) -> Sequence[Mode]:
+    return game.scene_type.modes or [Mode(game.name, game.name.capitalize())]
+
+
+def _check_options(options: Mapping[str, Any], games: Sequence[Game]) -> None:
+    chosen = {"num_players", *(key for game in games for mode in _modes_of(game) for key in mode.options)}
+    settable = sorted({key for game in games for key in game.options} - chosen)
+    for key in options.keys() - settable:
+        hint = "it is chosen in the browser" if key in chosen else suggestion(key, settable)
+        raise InputError(f"the server has no option {brief(key)}: {hint}")
+
+
+def _every_size(source: str | Game, options: dict[str, Any]) -> dict[int, Game]:
+    games = [find_game(source, options)]
+    for size in range(1, MAX_PLAYERS + 1):
+        with contextlib.suppress(InputError):
+            games.append(find_game(source, options | {"num_players": size}))
+    return dict(sorted({game.num_players: game for game in games}.items()))

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from experiments.playing.sitting import decide, dice, narrated, seat_names
+from experiments.playing.web import requests
 from experiments.playing.web.lobby import Lobby
 from experiments.playing.web.tables import shown
 from tabletop.display.replays import GameRecord
 from tabletop.display.scene import Scene
-from tabletop.storage.documents import Document
+from tabletop.errors import whole_number
 
 _LIKELIEST = 8  # moves to list, besides the one that was played
 
@@ -19,24 +20,21 @@ class Review:
         self._lobby, self._record, self._history = lobby, record, narrated(record)
         self._agents = lobby.opponents(record.game)
 
-    def _scene(self, request: Document) -> tuple[int, Scene]:
-        move = request["move"].whole(0, len(self._history))
+    def _scene(self, move: int) -> Scene:
         scene = self._record.scene_after(move)
         scene.names = seat_names(self._record)
-        return move, scene
+        return scene
 
-    def position(self, request: Document) -> dict[str, Any]:
-        move, scene = self._scene(request)
-        seat = request.get("seat", None)
-        viewer = None if seat.is_null else seat.whole(0, self._record.game.num_players - 1)
-        view = shown(scene, viewer, self._history[:move])
-        return view | {"move": move, "last": len(self._history), "agents": self._agents}
+    def position(self, request: requests.Position) -> dict[str, Any]:
+        if request.seat is not None:
+            whole_number("seat", request.seat, 0, self._record.game.num_players - 1)
+        view = shown(self._scene(request.move), request.seat, self._history[: request.move])
+        return view | {"move": request.move, "last": len(self._history), "agents": self._agents}
 
-    def analysis(self, request: Document) -> dict[str, Any]:
+    def analysis(self, request: requests.Analysis) -> dict[str, Any]:
         """The agent sees what the seat to move saw. One that has no `analyse` shows only its choice."""
-        move, scene = self._scene(request)
-        name, state = request["agent"].text(), scene.state
-        player = self._lobby.player(name, state.game)
+        move, name, scene = request.move, request.agent, self._scene(request.move)
+        state, player = scene.state, self._lobby.player(name, self._record.game)
         if state.is_over or not scene.suits_agents():
             return {"moves": [], "note": "The game is over." if state.is_over else "Agents cannot read a typed clue."}
         if analyse := getattr(player, "analyse", None):

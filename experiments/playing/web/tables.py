@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from experiments.playing.sitting import HUMAN, Played, Sitting
+from experiments.playing.web import requests
 from experiments.playing.web.lobby import Lobby
-from tabletop.compiled.records import MAX_PLAYERS
 from tabletop.display.replays import GameRecord
 from tabletop.display.scene import ONLOOKER, Scene
 from tabletop.errors import InputError, brief
-from tabletop.storage.documents import Document
 
 MAX_MOVES = 20_000
 _LOG_LINES, _NAME_LENGTH = 120, 24
@@ -24,14 +23,12 @@ class StaleError(InputError):
 
 
 class Table:
-    def __init__(self, lobby: Lobby, request: Document) -> None:
-        seats = request.only("mode", "seats", "seed")["seats"].items(1, MAX_PLAYERS)
-        game = lobby.game(request["mode"].value, len(seats))
-        players = [seat.only("player", "name")["player"].text() for seat in seats]
+    def __init__(self, lobby: Lobby, request: requests.NewTable) -> None:
+        game, players = lobby.game(request.mode, len(request.seats)), [seat.player for seat in request.seats]
         agents = {seat: lobby.player(name, game) for seat, name in enumerate(players) if name != HUMAN}
-        typed = [" ".join(seat.get("name", "").text().split())[:_NAME_LENGTH] for seat in seats]
+        typed = [" ".join(seat.name.split())[:_NAME_LENGTH] for seat in request.seats]
         names = [name or _default_name(players, seat) for seat, name in enumerate(typed)]
-        self._sitting = Sitting(game, _seed(request.get("seed", "")), names, agents)
+        self._sitting = Sitting(game, _seed(request.seed.strip()), names, agents)
         self._version = 0
         self._has_screen: int | None = None  # among several people, the seat that was handed the screen
         self._undo_points: list[int] = []
@@ -71,15 +68,15 @@ class Table:
                 raise InputError("the record would give away the game's secrets: it comes at the end")
             return self._sitting.record()
 
-    def _expect(self, request: Document, phase: str) -> None:
-        if request["version"].value != self._version or self._phase() != phase:
+    def _expect(self, request: requests.Change, phase: str) -> None:
+        if request.version != self._version or self._phase() != phase:
             raise StaleError("the game has moved on")
 
-    def move(self, request: Document) -> None:
+    def move(self, request: requests.Play) -> None:
         with self._lock:
             self._expect(request, "person")
             sitting, seat, before = self._sitting, self._sitting.state.to_move, len(self._sitting.history)
-            action, words = sitting.scene.parse(request["move"].text())
+            action, words = sitting.scene.parse(request.move)
             self._play(action, words)
             while sitting.state.to_move == seat and sitting.scene.is_formality():
                 self._play(sitting.scene.moves()[0].action)
@@ -94,7 +91,7 @@ class Table:
         if self._sitting.state.to_move != self._has_screen:
             self._has_screen = None
 
-    def undo(self, request: Document) -> None:
+    def undo(self, request: requests.Change) -> None:
         with self._lock:
             self._expect(request, "person")
             if not self._undo_points:
@@ -102,20 +99,19 @@ class Table:
             self._sitting.rewind(self._undo_points.pop())
             self._version += 1
 
-    def take_screen(self, request: Document) -> None:
+    def take_screen(self, request: requests.Change) -> None:
         with self._lock:
             self._expect(request, "handover")
             self._has_screen = self._sitting.state.to_move
             self._version += 1
 
-    def advance(self, request: Document) -> None:
+    def advance(self, request: requests.Advance) -> None:
         """Let an agent move or, in a `hurry`, several. Only this changes a game on an agent's turn, so it can think
         without the lock, and the table can be viewed meanwhile."""
-        hurry = request.get("hurry", False).flag()
         with self._thinking:
             with self._lock:
                 self._expect(request, "agent")
-            deadline = time.monotonic() + _HURRY_SECONDS * hurry
+            deadline = time.monotonic() + _HURRY_SECONDS * request.hurry
             while True:
                 action = self._sitting.agents_move()
                 with self._lock:
@@ -132,6 +128,8 @@ def shown(scene: Scene, viewer: int | None, history: Sequence[Played]) -> dict[s
         "names": list(scene.names),
         "teams": game.num_teams,
         "to_move": scene.state.to_move,
+        "help": scene.help,
+        "pause": scene.pause,
         "picture": scene.picture(viewer),
         "news": scene.news(),
         "log": [{"seat": played.seat, "told": played.told, "news": played.news} for played in history[-_LOG_LINES:]],
@@ -145,9 +143,7 @@ def _default_name(players: list[str], seat: int) -> str:
     return players[seat] if players.count(players[seat]) == 1 else f"{players[seat]} {seat}"
 
 
-def _seed(document: Document) -> int | None:
-    """A seed travels as text, since it may have 64 bits."""
-    digits = document.text().strip()
+def _seed(digits: str) -> int | None:
     if digits and (not re.fullmatch("[0-9]{1,20}", digits) or int(digits) >> 64):
         raise InputError(f"the seed must be a whole number from 0 to 2^64 - 1, not {brief(digits)}")
     return int(digits) if digits else None

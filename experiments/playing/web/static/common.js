@@ -20,10 +20,14 @@ export function select(choices, value, onchange, properties = {}) {
   return Object.assign(made, { value, onchange: () => onchange(made.value) });
 }
 
-export function badge(seat, teams) {
-  const isSquare = teams === 2 && seat % 2 && !$("#game.noria, #lobby.noria");
-  return span(`badge team-${seat % teams} ${isSquare ? "square" : ""}`, String(seat));
+export function badge(seat, teams, seats) {
+  const isSquare = teams === 2 && seat % 2 && seats > teams;
+  return span(`badge team-${(seat % teams) % 4} ${isSquare ? "square" : ""}`, String(seat));
 }
+
+// The page's security policy forbids inline style, and its own style sheet sizes a picture.
+export const picture = (source) =>
+  new DOMParser().parseFromString(source.replace(/ style="[^"]*"/, ""), "image/svg+xml").documentElement;
 
 // A file is sent as it is: parsing it here would round a 64-bit seed.
 export async function api(path, body) {

@@ -1,17 +1,16 @@
 // What a game and a record both show: the picture, the log, the help and the final scores.
 
-import { $, badge, button, element, fill, note, span, template } from "./common.js";
+import { $, badge, button, element, fill, note, picture, span, template } from "./common.js";
 
 export function openFrame(view) {
   fill("#page", template("game-page"));
   $("#game").className = view.game;
-  $("#help").onclick = () => openDialog(template(`help-${view.game}`));
+  const help = Object.entries(view.help).map(([topic, words]) => element("p", {}, element("b", {}, topic), ` ${words}`));
+  $("#help").onclick = () => openDialog(element("div", {}, element("h2", {}, "How to play"), ...help));
 }
 
 export function showPosition(view) {
-  // The page's security policy forbids inline style, and its own style sheet sizes the picture.
-  const source = view.picture.replace(/ style="[^"]*"/, "");
-  fill("#board", new DOMParser().parseFromString(source, "image/svg+xml").documentElement);
+  fill("#board", picture(view.picture));
   fill("#log", ...view.log.flatMap((line, index) => logLines(view, line, view.log[index - 1])));
   $("#log").scrollTop = $("#log").scrollHeight;
 }
@@ -21,7 +20,7 @@ function logLines(view, { seat, told, news }, previous) {
   return [speaks, element("li", {}, told), news && element("li", { className: "news" }, news)];
 }
 
-export const who = (view, seat) => [badge(seat, view.teams), element("b", {}, view.names[seat])];
+export const who = (view, seat) => [badge(seat, view.teams, view.names.length), element("b", {}, view.names[seat])];
 
 export function showStatus(view, ...more) {
   const heading = view.to_move === null ? [view.result] : who(view, view.to_move);

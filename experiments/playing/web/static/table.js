@@ -6,7 +6,6 @@ import { openFrame, openScores, showPosition, showStatus } from "./frame.js";
 import { closePopups, offerMoves } from "./moves.js";
 
 const PACES = { slow: 3, normal: 1, instant: 0 };
-const DELAYS = { noria: 300, wavelength: 800 }; // milliseconds before an agent's move, at the normal pace
 const STALE = 409;
 
 export async function openTable(key, signal) {
@@ -77,7 +76,7 @@ class Table {
     }
     showStatus(view, note("is thinking", "muted thinking"));
     fill("#controls");
-    setTimeout(() => this.advance(), PACES[this.pace] * DELAYS[view.game] * (view.news ? 4 : 1));
+    setTimeout(() => this.advance(), PACES[this.pace] * 1000 * view.pause * (view.news ? 4 : 1));
   }
 
   advance() {

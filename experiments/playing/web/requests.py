@@ -1,0 +1,46 @@
+"""What a browser may send."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from tabletop.compiled.records import MAX_PLAYERS
+from tabletop.storage.schema import Stored
+
+
+class Seating(Struct):
+    mode: str
+    seats: int
+
+
+class Seat(Stored, frozen=True):
+    player: str
+    name: str = ""
+
+
+class NewTable(Stored, frozen=True):
+    mode: str
+    seats: Annotated[list[Seat], Meta(min_length=1, max_length=MAX_PLAYERS)]
+    seed: str = ""  # text, since JavaScript's numbers would round 64 bits
+
+
+class Change(Struct):
+    version: Any  # of the position that the page was showing
+
+
+class Play(Change):
+    move: str
+
+
+class Advance(Change):
+    hurry: bool = False
+
+
+class Position(Struct):
+    move: int
+    seat: int | None = None
+
+
+class Analysis(Struct):
+    move: int
+    agent: str

@@ -1,0 +1,27 @@
+"""What the browser tells a newcomer."""
+
+from tabletop.kit import Mode
+from tabletop.kit import drawing as svg
+
+_DISCS = (0, -7, "#f59c8b"), (16, -16, "#7fd0f2"), (0, -37, "#7ed9a0"), (-32, 18, "#b9a2f5"), (16, 16, "#ffd95e")
+_EMBLEM = (
+    svg.circle(0, 0, 44, "#2e3d63"),
+    svg.shape(svg.sector(0, 44, -90, 90), "#e6cb8b"),
+    *(svg.circle(0, 0, radius, "none", stroke=svg.INK, stroke_width=1.5) for radius in (15, 30)),
+    *(svg.circle(x, y, 6, colour, stroke=svg.INK) for x, y, colour in _DISCS),
+)
+MODES = (Mode("noria", "Noria", "Build a wheel of actions, and bend the politicians your way.", {}, "".join(_EMBLEM)),)
+HELP = {
+    "The aim.": "Climb the four paths. At the end, each of your levels scores the value of the chamber beside it. "
+    "Two more chambers pay for your highest level and for your lowest.",
+    "Your wheel.": "Each turn, use up to three discs in its bright half: one from each ring, joined by a line. Then "
+    "every ring turns one step clockwise, so plan ahead. Inspecting a disc gives 1 knowledge in place of its action.",
+    "Obsidian, mycelium, energy:": "take one for each of your ships of that kind.",
+    "City:": "pay to climb a path, or buy a new disc.",
+    "Journey:": "visit an island. Take a ship, or build a factory, which brings warehouses and knowledge.",
+    "Tool:": "fill warehouses with goods, or upgrade a disc. One upgraded disc a turn may act twice.",
+    "Bonus:": "repeat an action of this turn.",
+    "Knowledge": "rearranges your wheel before you act, and seats politicians afterwards. A seated politician raises a "
+    "chamber's value for everyone, and lets you dismiss one who waits at another. Each further use costs double.",
+    "The board.": "Whatever you can click is outlined. Point at it to see what it does and costs.",
+}

@@ -1,0 +1,21 @@
+"""What the browser tells a newcomer."""
+
+from tabletop.kit import Mode
+from tabletop.kit import drawing as svg
+from wavelength_env.display.pictures.dial import dial
+
+_TEAMS, _COOP = (svg.at(0, 22, dial(target, 40, 0, small=True), scale=0.16) for target in (66, None))
+MODES = (
+    Mode("wavelength", "Wavelength", "Two teams read their psychic's mind from one clue.", {"mode": "teams"}, _TEAMS),
+    Mode("coop", "Wavelength co-op", "One team, seven cards, 16 points to reach.", {"mode": "coop"}, _COOP),
+)
+HELP = {
+    "The psychic": "picks a spectrum, sees where a hidden target lies on it, and gives one clue that belongs there.",
+    "The team": "drags the dial to where it thinks the clue lies. Everyone has a say, and the first teammate sets it "
+    "for good. The wedges score 2, 3 and 4.",
+    "The rivals": "then call left or right of the dial, for 1 point unless the team hit the centre. A team that hits "
+    "the centre and is still behind plays again. The game ends when a team has 10.",
+    "In co-op": "there are seven cards and no rivals. The centre scores 3 and adds a card, and 16 points win.",
+    "Your own clue.": "With people in every seat, the psychic may type any clue that has no bare number and no word "
+    "of the card.",
+}
