@@ -1,7 +1,17 @@
 """Players that learn or search, and `load`, which makes any player from its name. Playing needs no torch."""
 
+from typing import Any
+
 from agents.learning.advantages import seat_advantages
 from agents.names import load
 from agents.sb3 import from_sb3
+from tabletop.errors import require
 
-__all__ = ["from_sb3", "load", "seat_advantages"]
+__all__ = ["from_sb3", "load", "seat_advantages"]  # not those below, or `import *` would load torch
+
+
+def __getattr__(name: str) -> Any:
+    """The loss and its minibatch are imported when first used, since they need torch."""
+    if name not in ("Minibatch", "ppo_loss"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(require("agents.learning.losses", "train"), name)

@@ -1,9 +1,10 @@
 """Checkpoints: a safetensors file whose header holds JSON, so that one atomic write stores all of it."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Protocol, runtime_checkable
 
 import numpy as np
 import safetensors
@@ -12,23 +13,38 @@ from msgspec import Meta, Struct
 
 from agents.network import Network
 from tabletop.core.game import Game
-from tabletop.errors import InputError, brief
+from tabletop.core.players import Player
+from tabletop.errors import InputError, InputWarning, brief
 from tabletop.storage.files import MEGABYTE, PathLike, read_bytes, write_atomically
 from tabletop.storage.schema import check, check_version
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2  # adds the kinds other than `dense`, which is still written as version 1
 SUFFIX = ".safetensors"
 MAX_BYTES = 2048 * MEGABYTE
+Tensors = dict[str, np.ndarray]
+ValueWeight = Annotated[float, Meta(ge=0, le=1e6)]
 _HEADER_KEY = "tabletop"
 _ONLY_FOR_TRAINING = ("reward", "illegal")
-_Size = Annotated[int, Meta(ge=1, le=1 << 20)]
-_Weight = Annotated[float, Meta(ge=0, le=1e6)]
+_KINDS = {"dense": "the built-in policy network", "module": "a user's own network", "value": "a value for `master`"}
+
+
+@runtime_checkable
+class Snapshot(Protocol):
+    """Weights that no longer change, and can play and be saved."""
+
+    tensors: Tensors
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """The `network` of a checkpoint's header, which names its `kind` unless that is `dense`."""
+
+    def player(self, *, sample: bool = False) -> Player: ...
 
 
 class _Dense(Struct):
-    sizes: Annotated[list[_Size], Meta(min_length=2, max_length=66)]
+    sizes: Annotated[list[Annotated[int, Meta(ge=1, le=1 << 20)]], Meta(min_length=2, max_length=66)]
     activation: Literal["relu"]
-    value_weights: tuple[_Weight, _Weight]
+    value_weights: tuple[ValueWeight, ValueWeight]
 
 
 class _Header(Struct):
@@ -36,15 +52,24 @@ class _Header(Struct):
     options: dict[str, Any]
     num_teams: int
     fingerprint: str
-    network: _Dense
+    network: dict[str, Any]
+
+
+def under(prefix: str, tensors: Mapping[str, np.ndarray]) -> Tensors:
+    return {f"{prefix}/{name}": tensor for name, tensor in tensors.items()}
+
+
+def within(prefix: str, tensors: Mapping[str, np.ndarray]) -> Tensors:
+    prefix += "/"
+    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
 
 
 def write_tensors(path: PathLike, tensors: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> None:
-    arrays = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
+    arrays = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
     write_atomically(path, safetensors.numpy.save(arrays, {_HEADER_KEY: json.dumps(header)}))
 
 
-def read_tensors(path: PathLike, newest_format: int) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+def read_tensors(path: PathLike, newest_format: int) -> tuple[Tensors, dict[str, Any]]:
     data = read_bytes(path, MAX_BYTES)
     try:
         tensors = safetensors.numpy.load(data)
@@ -55,20 +80,20 @@ def read_tensors(path: PathLike, newest_format: int) -> tuple[dict[str, np.ndarr
     if not isinstance(header, dict):
         raise InputError(f"{path}: a safetensors file, but not a checkpoint of this project")
     check_version(path, header, newest_format)
-    return tensors, header
+    return dict(sorted(tensors.items())), header
 
 
-def save_checkpoint(path: PathLike, network: Network, game: Game, steps: int) -> None:
+def save_checkpoint(path: PathLike, snapshot: Snapshot, game: Game, steps: int) -> None:
     header = {
-        "format_version": CHECKPOINT_FORMAT,
+        "format_version": CHECKPOINT_FORMAT if "kind" in snapshot.description else 1,
         "env_id": game.env_id,
         "options": game.options,
         "num_teams": game.num_teams,
         "fingerprint": game.fingerprint,
-        "network": {"sizes": network.sizes, "activation": "relu", "value_weights": network.value_weights},
+        "network": snapshot.description,
         "steps": steps,
     }
-    write_tensors(path, network.tensors, header)
+    write_tensors(path, snapshot.tensors, header)
 
 
 def find_checkpoint(path: PathLike) -> Path:
@@ -84,37 +109,68 @@ def find_checkpoint(path: PathLike) -> Path:
     raise InputError(f"{path}: not a run folder, or one that has no checkpoint yet")
 
 
-def load_checkpoint(path: PathLike, game: Game, *, any_table: bool = False) -> Network:
-    """With `any_table`, the network may have been trained with other players or components, as a start to train on."""
+def kind_of(path: PathLike) -> str:
     path = find_checkpoint(path)
+    return _kind(check(read_tensors(path, CHECKPOINT_FORMAT)[1], _Header, path))
+
+
+def _kind(header: _Header) -> str:
+    return str(header.network.get("kind", "dense"))
+
+
+def read_checkpoint(
+    path: PathLike, game: Game, kind: str = "dense", *, any_table: bool = False, shipped: bool = False
+) -> tuple[Path, Tensors, dict[str, Any]]:
+    """The file, its tensors and its `network`.
+
+    With `any_table`, it may have been trained with other players or components, as a start to train on. One that is
+    `shipped` may have been trained with other components, at the cost of a warning.
+    """
+    given, path = path, find_checkpoint(path)
     tensors, stored = read_tensors(path, CHECKPOINT_FORMAT)
     header = check(stored, _Header, path)
     if header.env_id != game.env_id:
         raise InputError(f"{path}: a checkpoint for another game: {brief(header.env_id)}, not {game.env_id!r}")
+    if _kind(header) != kind:
+        message = f"{path}: holds {_KINDS.get(_kind(header), 'an unknown kind of network')}, not {_KINDS[kind]}"
+        if _kind(header) == "module":
+            factory = brief(header.network.get("factory"))
+            message += f": it was made by {factory}, so name it as MODULE:FACTORY:{given}, or train with --network"
+        raise InputError(message)
     if not any_table:
-        _check_table(path, header, game)
-    sizes = header.network.sizes
-    if (sizes[0], sizes[-1]) != (game.observation_size, game.num_actions + 1):
+        _check_table(path, header, game, shipped)
+    for tensor in tensors.values():  # a user's module may hold infinities on purpose, as a mask
+        if np.isnan(tensor).any() or (kind != "module" and np.isinf(tensor).any()):
+            raise InputError(f"{path}: damaged: some weights are not finite")
+    return path, tensors, header.network
+
+
+def load_checkpoint(path: PathLike, game: Game, *, any_table: bool = False, shipped: bool = False) -> Network:
+    """The built-in network of a checkpoint or a run folder."""
+    path, tensors, description = read_checkpoint(path, game, any_table=any_table, shipped=shipped)
+    dense = check(description, _Dense, path, "network")
+    if (dense.sizes[0], dense.sizes[-1]) != (game.observation_size, game.num_actions + 1):
         raise InputError(f"{path}: its network does not fit the observation and actions of {game.env_id}")
-    return Network(checked_tensors(path, tensors, sizes), header.network.value_weights)
+    return Network(checked_tensors(path, tensors, dense.sizes), dense.value_weights)
 
 
-def _check_table(path: Path, header: _Header, game: Game) -> None:
+def _check_table(path: Path, header: _Header, game: Game, shipped: bool) -> None:
     options = ", ".join(f"{key}={brief(one)}" for key, one in header.options.items() if key not in _ONLY_FOR_TRAINING)
     if (players := header.options.get("num_players")) != game.num_players:
         raise InputError(f"{path}: a checkpoint for {brief(players)} players, not {game.num_players}")
     if header.num_teams != game.num_teams:
         raise InputError(f"{path}: a checkpoint for another mode: it was trained with {options}")
     if header.fingerprint != game.fingerprint:
-        raise InputError(f"{path}: a checkpoint for other components or another deck: it has {options}")
+        if not shipped:
+            raise InputError(f"{path}: a checkpoint for other components or another deck: it has {options}")
+        message = f"the shipped {game.name} players were trained on other components or another deck"
+        warnings.warn(f"{message}, and may play worse with yours", InputWarning, stacklevel=1)
 
 
-def checked_tensors(path: PathLike, tensors: dict[str, np.ndarray], sizes: list[int]) -> dict[str, np.ndarray]:
+def checked_tensors(path: PathLike, tensors: Tensors, sizes: list[int]) -> Tensors:
     shapes: dict[str, tuple[int, ...]] = {}
     for index in range(len(sizes) - 1):
         shapes |= {f"{index}.weight": (sizes[index + 1], sizes[index]), f"{index}.bias": (sizes[index + 1],)}
     if {name: tensor.shape for name, tensor in tensors.items()} != shapes:
         raise InputError(f"{path}: damaged: its weights are not those of a network of sizes {sizes}")
-    if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
-        raise InputError(f"{path}: damaged: some weights are not finite")
     return tensors

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -10,6 +11,25 @@ from tabletop.compiled.jit import kernel
 from tabletop.core.players import Player
 from tabletop.core.state import View
 from tabletop.errors import InputError
+
+
+class PolicyNetwork(Protocol):
+    """The built-in `Network`, or a user's module. Either is also a `Snapshot`."""
+
+    tensors: dict[str, np.ndarray]
+    value_weights: tuple[float, float]
+
+    @property
+    def sizes(self) -> list[int]:
+        """From that of the observation to that of the outputs."""
+
+    @property
+    def description(self) -> dict[str, Any]: ...
+
+    def player(self, *, sample: bool = False) -> Player: ...
+
+    def __call__(self, observations: np.ndarray) -> np.ndarray:
+        """For each row, a logit for each action, and then the value."""
 
 
 class Network:
@@ -20,7 +40,8 @@ class Network:
 
     def __init__(self, tensors: Mapping[str, np.ndarray], value_weights: tuple[float, float] = (0.0, 1.0)) -> None:
         self.value_weights = value_weights
-        self.tensors = {name: np.array(tensor, np.float32) for name, tensor in tensors.items()}
+        names = (f"{index}.{part}" for index in range(len(tensors) // 2) for part in ("weight", "bias"))
+        self.tensors = {name: np.array(tensors[name], np.float32, order="C") for name in names}
         self.layers = [(self.tensors[f"{i}.weight"], self.tensors[f"{i}.bias"]) for i in range(len(tensors) // 2)]
 
     @classmethod
@@ -36,6 +57,13 @@ class Network:
     def sizes(self) -> list[int]:
         return [self.layers[0][0].shape[1], *(len(bias) for _, bias in self.layers)]
 
+    @property
+    def description(self) -> dict[str, Any]:
+        return {"sizes": self.sizes, "activation": "relu", "value_weights": self.value_weights}
+
+    def player(self, *, sample: bool = False) -> "NeuralPlayer":
+        return NeuralPlayer(self, sample=sample)
+
     def __call__(self, observations: np.ndarray) -> np.ndarray:
         activations = observations
         for index, (weight, bias) in enumerate(self.layers):
@@ -47,12 +75,12 @@ class Network:
 class NeuralPlayer(Player):
     """Plays a network's likeliest legal action or, with `sample`, draws one."""
 
-    def __init__(self, network: Network, *, sample: bool = False) -> None:
-        self.network, self._sample = network, sample
+    def __init__(self, network: PolicyNetwork, *, sample: bool = False) -> None:
+        self.network, self.sample = network, sample
 
     def act(self, view: View) -> np.ndarray:
         outputs = self._outputs(view)
-        if self._sample:
+        if self.sample:
             return draw_actions(outputs, view.action_mask, view.rng)[0]
         return np.where(view.action_mask, outputs[:, :-1], -np.inf).argmax(axis=1)
 

@@ -86,13 +86,14 @@ def _cases(game: Game, training: bool, rivals: set[str]) -> list[Case]:
 
 def _training_work(game: Game, ppo: Mapping[str, Any]) -> Work:
     """Rollouts and updates of the default recipe, halfway through its schedules and with a full league."""
-    from agents.learning.learner import Learner
+    from agents.learning.contract import Setup
+    from agents.learning.ppo import Learner
 
     config = configs.make_config(configs.overlay(configs.default_settings(game.name), {"ppo": ppo}), "bench")
     game = find_game(game, config.options)
-    learner = Learner(game, config, {name: load(name, game) for name in config.player_names}, seed=0)
+    learner = Learner(Setup(game, config, {name: load(name, game) for name in config.player_names}))
     for number in range(config.league.past_selves):
-        learner.league.admit(str(number), learner.network())
+        learner.admit(str(number), learner.snapshot())
 
     def work() -> int:
         before = learner.steps

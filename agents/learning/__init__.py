@@ -1,1 +1,1 @@
-"""The PPO learner. Only `policy`, `optimiser` and `learner` import torch."""
+"""The learning algorithms. `contract` says what a run asks of one, and `ppo` is the place to start reading."""

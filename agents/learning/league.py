@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from agents.checkpoints import Snapshot
 from agents.learning import recipe
-from agents.network import Network, NeuralPlayer
 from tabletop.core.game import Game
 from tabletop.core.players import Player
 
@@ -19,7 +19,7 @@ class Opponent:
     name: str
     player: Player
     record: float = 0.5  # the recent share of games in which the learner outscored it
-    past_self: Network | None = None
+    past_self: Snapshot | None = None
 
 
 class League:
@@ -27,9 +27,9 @@ class League:
         self._game, self._settings = game, settings
         self.opponents = [Opponent(name, player) for name, player in players.items()]
 
-    def admit(self, name: str, network: Network) -> None:
+    def admit(self, name: str, snapshot: Snapshot) -> None:
         """Add a past self. Once there are enough, it takes over from the one that is easiest to beat."""
-        newcomer = Opponent(name, NeuralPlayer(network, sample=True), past_self=network)
+        newcomer = Opponent(name, snapshot.player(sample=True), past_self=snapshot)
         past = [index for index, opponent in enumerate(self.opponents) if opponent.past_self]
         if len(past) < self._settings.past_selves:
             self.opponents.append(newcomer)
@@ -49,8 +49,8 @@ class League:
         return np.where(is_learner, LEARNER, opponents[:, None])[:, np.arange(self._game.num_players) % teams]
 
     def note_results(self, seating: np.ndarray, scores: np.ndarray) -> None:
-        for seats, points in zip(seating, scores, strict=True):
-            if (index := seats.max()) != LEARNER:
-                margins = points[seats == LEARNER, None] - points[seats != LEARNER]
-                opponent = self.opponents[index]
-                opponent.record += (float(np.sign(margins).mean() + 1) / 2 - opponent.record) / _MEMORY
+        is_mixed = seating.max(axis=1) != LEARNER
+        for seats, points in zip(seating[is_mixed], scores[is_mixed], strict=True):
+            margins = points[seats == LEARNER, None] - points[seats != LEARNER]
+            opponent = self.opponents[seats.max()]
+            opponent.record += (float(np.sign(margins).mean() + 1) / 2 - opponent.record) / _MEMORY

@@ -28,10 +28,10 @@ def orthogonalise(matrix: torch.Tensor) -> torch.Tensor:
 class Optimiser:
     def __init__(self, parameters: list[torch.nn.Parameter], matrices: list[torch.nn.Parameter], dtype: torch.dtype):
         self._parameters, self._dtype = parameters, dtype
-        self._momenta = {matrix: torch.zeros_like(matrix) for matrix in matrices}
-        self._adam = torch.optim.Adam([one for one in parameters if one not in self._momenta], eps=1e-5, fused=True)
-        self.param_groups = self._adam.param_groups  # where SB3 sets the learning rate
-        for parameter in self.param_groups[0]["params"]:  # Adam would make these at its first step, too late to restore
+        self._momenta = {matrix: torch.zeros_like(matrix) for matrix in matrices if matrix.requires_grad}
+        others = [parameter for parameter in parameters if parameter not in self._momenta]
+        self._adam = torch.optim.Adam([{"params": others}], eps=1e-5, fused=True)
+        for parameter in others:  # Adam would make these at its first step, too late to restore
             zeros = {key: torch.zeros_like(parameter) for key in ("exp_avg", "exp_avg_sq")}
             self._adam.state[parameter] = {"step": torch.zeros((), device=parameter.device), **zeros}
 
@@ -40,13 +40,15 @@ class Optimiser:
             parameter.grad = None
 
     @torch.no_grad()
-    def step(self) -> None:
+    def step(self, learning_rate: float) -> None:
+        self._adam.param_groups[0]["lr"] = learning_rate
         self._adam.step()
         for matrix, momentum in self._momenta.items():
-            assert matrix.grad is not None
+            if matrix.grad is None:
+                continue
             momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
             update = orthogonalise(matrix.grad.lerp(momentum, _MOMENTUM).to(self._dtype))
-            matrix.sub_(update, alpha=self.param_groups[0]["lr"] * _ADAM_STEP_SIZE * math.sqrt(max(matrix.shape)))
+            matrix.sub_(update, alpha=learning_rate * _ADAM_STEP_SIZE * math.sqrt(max(matrix.shape)))
 
     def _memory(self) -> dict[str, torch.Tensor]:
         memory: dict[str, torch.Tensor] = {}

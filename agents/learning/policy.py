@@ -1,93 +1,179 @@
-"""The network of `agents.network` in torch, with what SB3's PPO asks of a policy."""
+"""The network that is being trained, ours or a user's. Its inputs are some of the observation, and then a taste."""
 
-import fnmatch
-from collections.abc import Sequence
+import contextlib
+import copy
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-from agents.learning.optimiser import Optimiser
-from agents.learning.recipe import Ppo
-from agents.network import Network
-from tabletop.core.game import Game
-from tabletop.errors import InputError, brief
+from agents.checkpoints import Snapshot, Tensors, checked_tensors
+from agents.learning import head
+from agents.learning.contract import Setup
+from agents.learning.devices import find_device, find_dtype
+from agents.learning.tastes import matching
+from agents.modules import ModuleNetwork, get_tensors, make_module, set_tensors
+from agents.network import Network, draw_actions
+from tabletop.errors import InputError
 
-_ILLEGAL_LOGIT = -1e4
-
-
-def find_device(name: str) -> torch.device:
-    """`auto` is a GPU where there is one."""
-    try:
-        device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
-        torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise InputError(f"the device {brief(name)} is not available: {str(error).splitlines()[0]}") from error
-    return device
+ILLEGAL_LOGIT = -1e9  # finite, so that a probability times its logarithm is 0
 
 
-def find_dtype(precision: str, device: torch.device) -> torch.dtype:
-    """`auto` is bfloat16 on a CPU that multiplies it natively, which is several times as fast."""
-    if precision != "auto":
-        return getattr(torch, precision)
-    is_native = device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-    return torch.bfloat16 if is_native else torch.float32
+class Policy:
+    """A user's module. Weights are float32, and products are taken in `dtype`."""
+
+    def __init__(self, setup: Setup, extra_inputs: int, rng: np.random.Generator) -> None:
+        self._setup, self._extra_inputs = setup, extra_inputs
+        reward = setup.recipe.reward
+        score_weight = reward.scale if setup.game.rewards_score else 0.0
+        self._value_weights = score_weight, reward.win_bonus + (reward.scale - score_weight)
+        self.device = find_device(setup.device)
+        self.entries = np.arange(setup.game.observation_size)
+        precision = setup.recipe.ppo.precision  # a user's module may not bear bfloat16, unless it is asked for
+        self.dtype = torch.float32 if setup.network and precision == "auto" else find_dtype(precision, self.device)
+        self.module: Any = self._make_module(rng).to(self.device).eval()
+        self.num_inputs = len(self.entries) + extra_inputs
+
+    def _make_module(self, rng: np.random.Generator) -> torch.nn.Module:
+        setup = self._setup
+        assert setup.network
+        module = make_module(setup.network, setup.game, self._extra_inputs, int(rng.integers(1 << 63)))
+        if not any(parameter.requires_grad for parameter in module.parameters()):
+            raise InputError("the network has no parameters to train")
+        if setup.start:
+            set_tensors(module, setup.start.tensors)
+        return module
+
+    def hidden_matrices(self) -> list[torch.nn.Parameter]:
+        """The weights that Muon suits: those of the linear layers that are not the size of an output."""
+        outputs = 1, self._setup.game.num_actions, self._setup.game.num_actions + 1
+        layers = (layer for layer in self.module.modules() if isinstance(layer, torch.nn.Linear))
+        return [layer.weight for layer in layers if layer.out_features not in outputs]
+
+    def tensors(self) -> Tensors:
+        return get_tensors(self.module)
+
+    def restore(self, tensors: Tensors) -> None:
+        set_tensors(self.module, tensors)
+
+    def snapshot(self) -> Snapshot:
+        return self.snapshot_from(self.tensors())
+
+    def snapshot_from(self, tensors: Tensors) -> Snapshot:
+        assert self._setup.network
+        return ModuleNetwork(self._setup.network, self._setup.game, tensors, self._extra_inputs, self._value_weights)
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.module = copy.deepcopy(self.module)
+        return twin
+
+    @torch.no_grad()
+    def follow(self, other: "Policy", rate: float) -> None:
+        """Move the weights this share of the way to the other's."""
+        for own, target in zip(self.module.parameters(), other.module.parameters(), strict=True):
+            own.lerp_(target, rate)
+        for own, target in zip(self.module.buffers(), other.module.buffers(), strict=True):
+            own.copy_(target)
+
+    def outputs(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        with self._precision():
+            logits, values = self.module(inputs)
+        return logits.float(), values.float().reshape(-1)
+
+    def logits(self, inputs: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
+        """The log-probability of every action."""
+        return _normalised(self.outputs(inputs)[0], masks)
+
+    def draw(self, inputs: torch.Tensor, masks: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        """For each row of `masks`: an action, its log-probability, and the value. `inputs` may have more rows."""
+        logits, values = (output[: len(masks)].contiguous().numpy(force=True) for output in self.outputs(inputs))
+        return *draw_actions(logits, masks, rng), values
+
+    def judge(self, inputs: torch.Tensor, masks: torch.Tensor, actions: torch.Tensor) -> tuple[Any, ...]:
+        """The actions' log-probabilities, the entropies, the values, and `logits` if they were made on the way."""
+        logits, values = self.outputs(inputs)
+        logits = _normalised(logits, masks)
+        entropies = -(logits.softmax(dim=1) * logits).sum(dim=1)  # `exp` is slow where it underflows
+        return logits.gather(1, actions[:, None])[:, 0], entropies, values, logits
+
+    def _precision(self) -> contextlib.AbstractContextManager[Any]:
+        return contextlib.nullcontext() if self.dtype == torch.float32 else torch.autocast(self.device.type, self.dtype)
 
 
-def find_inputs(game: Game, ignore: Sequence[str]) -> np.ndarray:
-    """The entries of the observation that match none of the patterns."""
-    ignored: set[str] = set()
-    for pattern in ignore:
-        if not (names := fnmatch.filter(game.observation_names, pattern)):
-            raise InputError(f"ppo.ignore: {brief(pattern)} matches no entry of the observation")
-        ignored.update(names)
-    if len(ignored) == game.observation_size:
-        raise InputError("ppo.ignore matches every entry of the observation")
-    return np.flatnonzero([name not in ignored for name in game.observation_names])
+def _normalised(logits: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
+    return torch.where(masks, logits, ILLEGAL_LOGIT).log_softmax(dim=1)
 
 
-class Policy(torch.nn.Module):
-    """One trunk for the logits and the value. Weights are float32, and products are taken in `dtype`."""
+class Dense(torch.nn.Module):
+    """`agents.network.Network` in torch."""
 
-    def __init__(self, network: Network, game: Game, settings: Ppo, device: str) -> None:
+    def __init__(self, layers: list[tuple[np.ndarray, np.ndarray]]) -> None:
         super().__init__()
-        self.device = place = find_device(device)
-        self.dtype = find_dtype(settings.precision, place)
-        self.inputs, self._observation_size = find_inputs(game, settings.ignore), game.observation_size
-        weights, biases = map(list, zip(*network.layers, strict=True))
-        weights[0] = weights[0].take(self.inputs, axis=1)
-        self.weights = torch.nn.ParameterList(torch.tensor(weight, device=place) for weight in weights)
-        self.biases = torch.nn.ParameterList(torch.tensor(bias, device=place) for bias in biases)
-        matrices = list(self.weights)[:-1] if settings.optimiser == "muon" else []
-        self.optimizer = Optimiser(list(self.parameters()), matrices, self.dtype)
+        self.weights = torch.nn.ParameterList(torch.tensor(weight) for weight, _ in layers)
+        self.biases = torch.nn.ParameterList(torch.tensor(bias) for _, bias in layers)
+        self.layers = list(zip(self.weights, self.biases, strict=True))
 
-    def layers(self) -> list[tuple[torch.Tensor, torch.Tensor]]:
-        return [(w.to(self.dtype), b.to(self.dtype)) for w, b in zip(self.weights, self.biases, strict=True)]
+    def hidden(self, activations: torch.Tensor) -> torch.Tensor:
+        for weight, bias in self.layers[:-1]:
+            activations = functional.linear(activations, weight, bias).relu_()
+        return activations
 
-    @staticmethod
-    def run(layers: list[tuple[torch.Tensor, torch.Tensor]], flowing: torch.Tensor) -> torch.Tensor:
-        for weight, bias in layers[:-1]:
-            flowing = functional.linear(flowing, weight, bias).relu_()
-        return functional.linear(flowing, *layers[-1]).float()
+    def forward(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        outputs = functional.linear(self.hidden(inputs), *self.layers[-1])
+        return outputs[:, :-1], outputs[:, -1]
 
-    def evaluate_actions(
-        self, seen: tuple[torch.Tensor, torch.Tensor], actions: torch.Tensor
-    ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        """The values, the actions' log-probabilities and the entropies, for observations with their masks."""
-        observations, masks = seen
-        logits, values = self.run(self.layers(), observations).split([masks.shape[1], 1], dim=1)
-        logits = logits + (1 - masks.float()) * _ILLEGAL_LOGIT
-        log_probs = logits.log_softmax(dim=1)
-        entropies = -(logits.softmax(dim=1) * log_probs).sum(dim=1)  # `exp` is slow where it underflows
-        return values, log_probs.gather(1, actions[:, None])[:, 0], entropies
 
-    def set_training_mode(self, mode: bool) -> None:
-        self.train(mode)
+class DensePolicy(Policy):
+    """The built-in network. In its tensors an ignored entry has zeros, and a snapshot has no weights for a taste."""
 
-    def tensors(self) -> dict[str, np.ndarray]:
-        tensors: dict[str, np.ndarray] = {}
-        for index, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+    def _make_module(self, rng: np.random.Generator) -> torch.nn.Module:
+        game, ppo, start = self._setup.game, self._setup.recipe.ppo, self._setup.start
+        ignored = [entry for pattern in ppo.ignore for entry in matching(game, "ppo.ignore", pattern)]
+        self.entries = np.setdiff1d(self.entries, np.array(ignored, np.int64))
+        if not len(self.entries):
+            raise InputError("ppo.ignore matches every entry of the observation")
+        self._columns = np.append(self.entries, game.observation_size + np.arange(self._extra_inputs))
+        self._sizes = [game.observation_size + self._extra_inputs, *ppo.hidden, game.num_actions + 1]
+        if start is None:
+            return self._module_of(Network.untrained(self._sizes, rng).tensors)
+        first = np.pad(start.tensors["0.weight"], ((0, 0), (0, self._extra_inputs)))
+        return self._module_of(start.tensors | {"0.weight": first})
+
+    def _module_of(self, tensors: Tensors) -> Dense:
+        (weight, bias), *rest = Network(checked_tensors("the network", tensors, self._sizes)).layers
+        return Dense([(weight.take(self._columns, axis=1), bias), *rest])
+
+    def hidden_matrices(self) -> list[torch.nn.Parameter]:
+        return list(self.module.weights)[:-1]
+
+    def tensors(self) -> Tensors:
+        tensors = {}
+        for index, (weight, bias) in enumerate(self.module.layers):
             tensors |= {f"{index}.weight": weight.numpy(force=True), f"{index}.bias": bias.numpy(force=True)}
-        first = np.zeros((len(self.biases[0]), self._observation_size))  # an ignored entry has no weight
-        first[:, self.inputs] = tensors["0.weight"]
-        return tensors | {"0.weight": first}
+        first = np.zeros((self._sizes[1], self._sizes[0]))
+        first[:, self._columns] = tensors["0.weight"]
+        return Network(tensors | {"0.weight": first}).tensors
+
+    def restore(self, tensors: Tensors) -> None:
+        self.module.load_state_dict(self._module_of(tensors).state_dict())
+
+    def snapshot_from(self, tensors: Tensors) -> Snapshot:
+        size = self._setup.game.observation_size
+        tensors = tensors | {"0.weight": tensors["0.weight"][:, :size]}
+        return Network(checked_tensors("a snapshot", tensors, [size, *self._sizes[1:]]), self._value_weights)
+
+    def draw(self, inputs: torch.Tensor, masks: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        if self.device.type != "cpu":
+            return super().draw(inputs, masks, rng)
+        return head.draw(self._hidden(inputs), *self.module.layers[-1], masks, rng)
+
+    def judge(self, inputs: torch.Tensor, masks: torch.Tensor, actions: torch.Tensor) -> tuple[Any, ...]:
+        if self.device.type != "cpu":
+            return super().judge(inputs, masks, actions)
+        return *head.Judge.apply(self._hidden(inputs), *self.module.layers[-1], masks, actions), None
+
+    def _hidden(self, inputs: torch.Tensor) -> torch.Tensor:
+        with self._precision():
+            return self.module.hidden(inputs).float()

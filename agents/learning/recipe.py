@@ -1,14 +1,22 @@
-"""The hyperparameters of training. A pair is a schedule, from its first value at the start to its second at the end."""
+"""The hyperparameters of training. A pair is a schedule, from its first value at the start to its second at the end.
+
+The defaults here are the first release's, which its configs rely on. Today's are in `experiments/configs/`.
+"""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from agents.learning.td_recipe import Td
 from tabletop.storage.schema import Stored
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Weight = Annotated[float, Meta(ge=0, le=1000)]
 Names = Annotated[tuple[str, ...], Meta(max_length=100)]
+
+
+def scheduled(pair: tuple[float, float], progress: float) -> float:
+    return pair[0] + progress * (pair[1] - pair[0])
 
 
 class Ppo(Stored, frozen=True):
@@ -26,6 +34,7 @@ class Ppo(Stored, frozen=True):
     clip: Weight = 0.2
     value_weight: Weight = 0.5
     max_gradient: Weight = 0.5
+    averaging: Share = 0.0  # a snapshot averages the weights over about this share of the updates so far
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
 
 
@@ -42,6 +51,26 @@ class Reward(Stored, frozen=True):
     win_bonus: Weight = 0.0  # times the win reward, on top
     shaping: Annotated[tuple[Term, ...], Meta(max_length=1000)] = ()
     shaping_until: Share = 0.6  # the share of the run by which shaping has faded to nothing
+
+
+class Taste(Stored, frozen=True):
+    """Pays a seat for each unit that it adds to the entries of its observation that match a pattern."""
+
+    observation: str
+    favourite: Weight = 0.0  # one of the entries pays a uniform draw from 0 to this
+    noise: Weight = 0.0  # and each pays a normal draw with this deviation
+
+    @property
+    def unit(self) -> float:
+        """The size of a typical weight."""
+        return max(self.favourite / 2, self.noise) or 1.0
+
+
+class Tastes(Stored, frozen=True):
+    terms: Annotated[tuple[Taste, ...], Meta(max_length=100)] = ()
+    own_score: str = ""  # the entry that holds a seat's score: a taste swaps a uniform share of the score reward for it
+    share: Share = 0.7  # of the seats, which have a taste
+    common: Share = 0.3  # the share of games in which those seats all have the same
 
 
 class Imitation(Stored, frozen=True):
@@ -62,13 +91,17 @@ class League(Stored, frozen=True):
 
 
 class Evaluation(Stored, frozen=True):
-    opponents: Annotated[tuple[str, ...], Meta(min_length=1, max_length=100)] = ("heuristic",)
+    opponents: Names = ("heuristic",)  # who pick the best checkpoint; with none, it is the latest
+    held_out: Names = ()  # who are played and logged, but pick nothing
+    sample: bool = False  # draw from the policy, in place of playing its likeliest action
     games: Annotated[int, Meta(ge=1, le=1 << 18)] = 256  # against each opponent
     every: Annotated[int, Meta(ge=1)] = 2_000_000  # steps
 
 
 class Recipe(Stored, frozen=True):
     ppo: Ppo = field(default_factory=Ppo)
+    td: Td = field(default_factory=Td)
+    tastes: Tastes = field(default_factory=Tastes)
     reward: Reward = field(default_factory=Reward)
     imitation: Imitation = field(default_factory=Imitation)
     league: League = field(default_factory=League)
@@ -77,4 +110,4 @@ class Recipe(Stored, frozen=True):
     @property
     def player_names(self) -> tuple[str, ...]:
         teachers = (self.imitation.teacher,) if self.imitation.until else ()
-        return *teachers, *self.league.opponents, *self.evaluation.opponents
+        return *teachers, *self.league.opponents, *self.evaluation.opponents, *self.evaluation.held_out

@@ -1,19 +1,18 @@
-"""Collecting the learner's decisions, and serving them to SB3's PPO in place of its rollout buffer."""
+"""Collecting the learner's decisions, and dealing them into minibatches."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3.common.type_aliases import RolloutBufferSamples
 
 from agents.learning.advantages import seat_advantages
+from agents.learning.games import Games
 from agents.learning.policy import Policy
 from agents.learning.recipe import Recipe
-from agents.learning.shaping import Shaping
-from agents.learning.tables import Tables
-from agents.network import draw_actions
+from agents.learning.shaping import Potentials, Shaping
+from tabletop.compiled.jit import kernel
 from tabletop.core.asking import ask
+from tabletop.core.game import Game
 from tabletop.core.players import Player
 from tabletop.errors import InputError
 
@@ -21,17 +20,20 @@ _MAX_BYTES = 64 << 30
 _BLOCK = 32  # rows. Torch prepares a product anew for each shape that it meets, so sizes are rounded to this.
 
 
+def check_size(game: Game, recipe: Recipe) -> None:
+    if 4 * (room := recipe.ppo.rollout_steps * recipe.ppo.games) * game.observation_size > _MAX_BYTES:
+        raise InputError(f"ppo.games x ppo.rollout_steps is {room:,}, which needs over {_MAX_BYTES >> 30} GB")
+
+
 class Rollout:
     """Decisions are kept in the order made. Forced moves and opponents' moves are not among them."""
 
-    def __init__(self, tables: Tables, policy: Policy, recipe: Recipe, rng: np.random.Generator) -> None:
-        self._tables, self._policy, self._recipe, self._rng = tables, policy, recipe, rng
-        self._game = game = tables.batch.game
+    def __init__(self, games: Games, policy: Policy, recipe: Recipe, rng: np.random.Generator) -> None:
+        self._games, self._policy, self._recipe, self._rng = games, policy, recipe, rng
+        self._game = game = games.batch.game
         self._shaping = Shaping(game, recipe.reward)
         room = recipe.ppo.rollout_steps * recipe.ppo.games
-        if 4 * room * game.observation_size > _MAX_BYTES:
-            raise InputError(f"ppo.games x ppo.rollout_steps is {room:,}, which needs over {_MAX_BYTES >> 30} GB")
-        self._observations = torch.zeros((room + _BLOCK, len(policy.inputs)), dtype=policy.dtype, device=policy.device)
+        self._inputs = torch.zeros((room + _BLOCK, policy.num_inputs))
         self._masks = np.empty((room, game.num_actions), np.int8)
         self._actions, self._log_probs = np.empty(room, np.int64), np.empty(room, np.float32)
         self.decisions = 0
@@ -40,73 +42,106 @@ class Rollout:
     @torch.no_grad()
     def collect(self, progress: float, teacher: Player | None = None) -> None:
         """With a `teacher`, the actions that are kept are the teacher's, whoever's were played."""
-        tables, step, ppo = self._tables, self._tables.step, self._recipe.ppo
+        games, step, ppo = self._games, self._games.step, self._recipe.ppo
         shape = ppo.rollout_steps, ppo.games
         seats, values, ended = np.full(shape, -1), np.zeros(shape, np.float32), np.zeros(shape, np.bool_)
         rewards, final_values = np.zeros((2, *shape, self._game.num_players), np.float32)
-        worth = np.full(rewards.shape[1:], np.nan, np.float32)  # by game and seat, at its last decision
-        layers, strength, scores = self._policy.layers(), self._shaping.strength(progress), []
-        self.decisions = 0
+        shaped, tasted = Potentials(rewards.shape[1:]), Potentials(rewards.shape[1:])
+        strength, scores, self.decisions = self._shaping.strength(progress), [np.zeros(0)], 0
         for time in range(ppo.rollout_steps):
-            actions, rows = tables.others_move()
+            actions, rows = games.others_move()
             seats[time, rows] = movers = step.to_move[rows]
-            observations = step.observation[rows]
-            actions[rows], values[time, rows] = self._decide(layers, observations, step.action_mask[rows])
+            tastes = games.seat_tastes[rows, movers]
+            if len(rows):
+                actions[rows], values[time, rows] = self._decide(rows, tastes)
             if teacher and len(rows):
                 actions[rows] = self._consult(teacher, rows, actions[rows], progress / self._recipe.imitation.until)
             if strength:
-                now = strength * self._shaping.worth(observations)
-                rewards[time - 1, rows, movers] += np.where(np.isnan(before := worth[rows, movers]), 0, now - before)
-                worth[rows, movers] = now
-            scores.append(tables.play(actions))
-            ended[time] = step.terminated | step.truncated
-            rewards[time] = self._rewards()
-            worth[ended[time]] = np.nan
-            if step.truncated.any():
-                final_values[time, step.truncated] = self._final_values(layers, np.flatnonzero(step.truncated))
+                now = strength * self._shaping.potential(step.observation[rows])
+                rewards[time - 1, rows, movers] += shaped.rise(rows, movers, now)
+            if games.tastes.size:
+                now = games.tastes.potential(step.observation, rows, tastes)
+                rewards[time - 1, rows, movers] += tasted.rise(rows, movers, now)
+            over = games.play(actions)
+            rewards[time] = self._recipe.reward.scale * games.tastes.reward_shares(games.seat_tastes) * step.rewards
+            if len(over):
+                ended[time, over] = True
+                self._finish(over, tasted, rewards[time], final_values[time])
+                shaped.forget(over)
+                tasted.forget(over)
+                scores.append(games.reseat(over))
         advantages, usable = seat_advantages(
             seats, values, rewards, ended, gamma=ppo.gamma, gae_lambda=ppo.gae_lambda, final_values=final_values
         )
         self.usable = np.flatnonzero(usable[seats >= 0])
         self._advantages, self._values = advantages[seats >= 0], values[seats >= 0]
-        self.values, self.returns = values[usable], (values + advantages)[usable]  # SB3 logs how well these agree
         self.scores = np.concatenate(scores)
 
-    def _decide(self, layers: Any, observations: np.ndarray, masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        kept = slice(self.decisions, self.decisions + len(masks))
+    def warm_up(self) -> None:
+        step, rows = self._games.step, np.zeros(1, np.int64)
+        inputs = self._write_inputs(step.observation, rows, self._games.seat_tastes[rows, 0], self._inputs[:_BLOCK])
+        with torch.no_grad():
+            self._policy.draw(inputs, step.action_mask[rows], np.random.default_rng(0))
+        seat_advantages([[0]], [[0]], [[[0]]], [[True]])
+
+    def _write_inputs(self, seen: np.ndarray, rows: np.ndarray, tastes: np.ndarray, out: torch.Tensor) -> torch.Tensor:
+        _gather(seen, rows, self._policy.entries.view(np.uint64), tastes, out.numpy())
+        return out.to(self._policy.device)
+
+    def _decide(self, rows: np.ndarray, tastes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        step, kept = self._games.step, slice(self.decisions, self.decisions + len(rows))
         self.decisions = kept.stop
-        self._observations[kept] = torch.from_numpy(observations.take(self._policy.inputs, axis=1, mode="clip"))
-        self._masks[kept] = masks
-        padded = self._observations[kept.start : kept.stop + -len(masks) % _BLOCK]
-        outputs = self._policy.run(layers, padded).numpy(force=True)[: len(masks)]
-        self._actions[kept], self._log_probs[kept] = draw_actions(outputs, masks, self._rng)
-        return self._actions[kept], outputs[:, -1]
+        padded = self._inputs[kept.start : kept.stop + -len(rows) % _BLOCK]
+        inputs = self._write_inputs(step.observation, rows, tastes, padded)
+        masks = step.action_mask.take(rows, axis=0, out=self._masks[kept], mode="clip")
+        self._actions[kept], self._log_probs[kept], values = self._policy.draw(inputs, masks, self._rng)
+        return self._actions[kept], values
 
     def _consult(self, teacher: Player, rows: np.ndarray, own: np.ndarray, independence: float) -> np.ndarray:
         """Keep the teacher's actions for the latest decisions, and return those to play (DAgger: Ross et al., 2011)."""
-        taught = ask(teacher, self._tables.batch.view(rows, self._rng), "the teacher")
+        taught = ask(teacher, self._games.batch.view(rows, self._rng), "the teacher", strict=True)
         self._actions[self.decisions - len(rows) : self.decisions] = taught
         return np.where(self._rng.random(len(rows)) < independence, own, taught)
 
-    def _rewards(self) -> np.ndarray:
-        step, reward, sides = self._tables.step, self._recipe.reward, max(self._game.num_teams, 2)
-        rewards = reward.scale * step.rewards
-        rewards[step.terminated] += reward.win_bonus * (sides * step.win_shares[step.terminated] - 1) / (sides - 1)
-        return rewards
+    def _finish(self, over: np.ndarray, tasted: Potentials, rewards: np.ndarray, final_values: np.ndarray) -> None:
+        """Pay the win bonus and what the tastes still owe, and value the games that were cut short."""
+        games, step, sides = self._games, self._games.step, max(self._game.num_teams, 2)
+        won = over[step.terminated[over]]
+        rewards[won] += self._recipe.reward.win_bonus * (sides * step.win_shares[won] - 1) / (sides - 1)
+        if not games.tastes.size and len(won) == len(over):
+            return
+        places, seats = np.divmod(np.arange(len(over) * self._game.num_players), self._game.num_players)
+        rows, each = over[places], np.arange(len(seats))
+        seen, tastes = games.batch.final_observation(seats, rows), games.seat_tastes[rows, seats]
+        rewards[rows, seats] += tasted.rise(rows, seats, games.tastes.potential(seen, each, tastes))
+        if len(cut := np.flatnonzero(step.truncated[rows])):
+            inputs = self._write_inputs(seen, cut, tastes[cut], torch.empty(len(cut), self._policy.num_inputs))
+            final_values[rows[cut], seats[cut]] = self._policy.outputs(inputs)[1].numpy(force=True)
 
-    def _final_values(self, layers: Any, rows: np.ndarray) -> np.ndarray:
-        seen = [self._tables.batch.final_observation(seat, rows) for seat in range(self._game.num_players)]
-        observations = torch.from_numpy(np.stack(seen, axis=1)[..., self._policy.inputs]).to(self._observations)
-        return self._policy.run(layers, observations)[..., -1].numpy(force=True)
+    def explained_variance(self) -> float:
+        advantages = self._advantages[self.usable]
+        variance = (self._values[self.usable] + advantages).var()
+        return float(1 - advantages.var() / variance) if variance else 0.0
 
-    def get(self, batch_size: int) -> Iterator[RolloutBufferSamples]:
-        """The usable decisions in random order, in minibatches of one size. A few may come twice, to fill the last."""
-        count = max(round(len(self.usable) / batch_size), 1)
+    def minibatches(self, count: int) -> Iterator[list[torch.Tensor]]:
+        """The usable decisions in random order, in parts of one size. A few may come twice, to fill the last.
+
+        Each part is the first fields of a `Minibatch`.
+        """
         size = -(-len(self.usable) // (count * _BLOCK)) * _BLOCK
+        columns = self._masks.view(np.bool_), self._actions, self._log_probs, self._values, self._advantages
         for part in np.resize(self._rng.permutation(self.usable), (count, size)):
-            columns = self._masks, self._actions, self._values, self._log_probs, self._advantages
-            index, masks, actions, values, log_probs, advantages = (
-                torch.from_numpy(array).to(self._policy.device) for array in (part, *(c.take(part, 0) for c in columns))
-            )
-            seen: Any = self._observations.index_select(0, index), masks
-            yield RolloutBufferSamples(seen, actions, values, log_probs, advantages, values + advantages)
+            inputs = self._inputs.index_select(0, torch.from_numpy(part))
+            tensors = inputs, *(torch.from_numpy(column.take(part, 0)) for column in columns)
+            yield [tensor.to(self._policy.device) for tensor in tensors]
+
+
+@kernel
+def _gather(seen: np.ndarray, rows: np.ndarray, entries: np.ndarray, tastes: np.ndarray, out: np.ndarray) -> None:
+    """In one pass, where NumPy would take three."""
+    for index in range(len(rows)):
+        observation, inputs = seen[rows[index]], out[index]
+        for place in range(len(entries)):
+            inputs[place] = observation[entries[place]]
+        for place in range(tastes.shape[1]):
+            inputs[len(entries) + place] = tastes[index, place]

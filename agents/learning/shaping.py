@@ -18,7 +18,23 @@ class Shaping:
     def strength(self, progress: float) -> float:
         return max(1 - progress / self._until, 0) if self._entries and self._until else 0
 
-    def worth(self, observations: np.ndarray) -> np.ndarray:
+    def potential(self, observations: np.ndarray) -> np.ndarray:
         """A seat is paid the change in this from each of its decisions to its next."""
         entries = observations[:, self._entries]
         return (np.sign(entries) * np.abs(entries) ** self._powers * self._weights).sum(axis=1)
+
+
+class Potentials:
+    """By game and seat, a potential as it stood at that seat's last decision."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._last = np.full(shape, np.nan, np.float32)
+
+    def rise(self, rows: np.ndarray, seats: np.ndarray, now: np.ndarray) -> np.ndarray:
+        """How far each has risen since, which is 0 at a seat's first decision."""
+        rises = now - self._last[rows, seats]
+        self._last[rows, seats] = now
+        return np.where(np.isnan(rises), 0, rises)
+
+    def forget(self, rows: np.ndarray) -> None:
+        self._last[rows] = np.nan

@@ -1,52 +1,115 @@
-"""A training config: the game's own recipe, then a user's file over it, then the flags."""
+"""A training config: the game's own recipe, then a user's settings over it, then the flags."""
 
+import contextlib
+import os
 import re
-from collections.abc import Iterator, Mapping
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 import tomli_w
 from msgspec import Meta, field
 
+from agents.learning.contract import ALGORITHMS, OWN_SECTIONS
 from agents.learning.recipe import Recipe
-from agents.names import names_code
-from tabletop.errors import InputError, brief
+from agents.names import calls_out, names_code
+from agents.shipped import NEWEST_EDITION
+from tabletop.errors import InputError, brief, one_of
 from tabletop.storage.files import PathLike, read_toml
 from tabletop.storage.schema import check, check_version
 
-CONFIG_FORMAT = 1
+CONFIG_FORMAT = 2
 CONFIGS = Path(__file__).parent.parent / "configs"
 Settings = dict[str, Any]
+_LENGTHS = {"minutes", "steps"}
+_SCHEDULES = ("learning_rate", "entropy")
 
 
 class Config(Recipe, frozen=True, kw_only=True):
     format_version: int = CONFIG_FORMAT
     game: str = ""
+    algorithm: str = "ppo"
     seeds: Annotated[tuple[Annotated[int, Meta(ge=0)], ...], Meta(min_length=1, max_length=1000)] = (0,)
     minutes: Annotated[float, Meta(gt=0, le=1e7)] | None = None
     steps: Annotated[int, Meta(ge=1, le=1 << 53)] | None = None
     init: str = ""  # a checkpoint to start from
     against: str = ""  # the one opponent of a best response
+    network: str = ""  # these two only record a user's code: a flag or an argument must give it each time
+    loss: str = ""
+    champion: Annotated[int, Meta(ge=1, le=NEWEST_EDITION)] = NEWEST_EDITION  # the edition that `champion` means
     device: str = "auto"
     threads: Annotated[int, Meta(ge=1, le=1024)] = 1
     options: dict[str, bool | int | float | str] = field(default_factory=dict)
 
 
-def default_settings(game: str) -> Settings:
-    path = CONFIGS / f"{game}.toml"
-    return read_settings(path) if path.exists() else {"minutes": 1}
+def default_settings(game: str, algorithm: str = "ppo", version: int = CONFIG_FORMAT) -> Settings:
+    """The recipe that a config of this version is laid over."""
+    one_of("algorithm", algorithm, list(ALGORITHMS))
+    if algorithm != "ppo":
+        paths = [CONFIGS / f"{game}-{algorithm}.toml"]
+    elif version == 1:
+        paths = [CONFIGS / "first" / f"{game}.toml"]
+    else:
+        paths = [CONFIGS / f"{game}.toml", CONFIGS / "any-game.toml"]
+    recipe = next((read_settings(path) for path in paths if path.exists()), {"minutes": 1})
+    return recipe | {"algorithm": algorithm}
 
 
-def read_settings(path: PathLike, *, allowed_code: str | None = None) -> Settings:
-    """A config file's checked settings. It may name no module to import, unless the user has named it too."""
+def read_settings(path: PathLike, *, allowed: Collection[str] = ()) -> Settings:
+    """A config file's checked settings. It may name no module or endpoint, unless the user has named it too."""
     settings = read_toml(path)
-    check_version(path, settings, CONFIG_FORMAT)
-    config = make_config(settings, str(path))
-    for name in (config.against, *config.player_names):
-        if names_code(name) and name != allowed_code:
-            raise InputError(f"{path}: a config cannot name code to run: give {brief(name)} with --against")
+    if check_version(path, settings, CONFIG_FORMAT) == 1 and "format_version" in settings:
+        settings.setdefault("champion", 1)
+    for name in named_players(settings, str(path)):
+        if (names_code(name) or calls_out(name)) and name not in allowed:
+            advice = f"give {brief(name)} with --against, --init or --tune"
+            raise InputError(f"{path}: a config cannot name code to run, or a language model to call: {advice}")
     return settings
+
+
+def named_players(settings: Settings, source: str) -> list[str]:
+    config = make_config(settings, source)
+    return [config.against, config.init, *config.player_names]
+
+
+def from_mapping(given: Mapping[str, Any], source: str) -> Settings:
+    """Checked settings from a dictionary, in which a key such as `ppo.clip` stands for one within a table."""
+    if not isinstance(given, Mapping):
+        raise InputError(f"{source} must be a dictionary of settings, not {brief(given)}")
+    settings: Settings = {}
+    for key, value in plain(given).items():
+        table, dot, inner = str(key).partition(".")
+        value = {inner: value} if dot else value
+        is_table = isinstance(value, dict) and isinstance(settings.get(table), dict)
+        settings[table] = settings[table] | value if is_table else value
+    check_version(source, settings, CONFIG_FORMAT)
+    make_config(settings, source)
+    return settings
+
+
+def parse_value(text: str) -> Any:
+    """A value as a config would have it, except that text needs no quotes."""
+    with contextlib.suppress(tomllib.TOMLDecodeError, ValueError, RecursionError):
+        return tomllib.loads(f"value = {text}")["value"]
+    if text.startswith("[") and text.endswith("]"):  # the shell has taken the quotes off its items
+        return [parse_value(item.strip()) for item in text[1:-1].split(",") if item.strip()]
+    with contextlib.suppress(ValueError):
+        return float(text)  # such as .5
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+def plain(value: Any) -> Any:
+    """A value as TOML can hold it: without the keys that are None, and with paths as text."""
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def anchored(value: Any, folder: Path) -> Any:
@@ -67,14 +130,15 @@ def overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> Settings:
     return merged
 
 
-_LENGTHS = {"minutes", "steps"}
-
-
 def make_config(settings: Mapping[str, Any], source: str) -> Config:
     for key in settings.keys() - Config.__struct_fields__:
         for home in (name for name, _ in flattened(Config()) if name.endswith(f".{key}")):
             raise InputError(f"{source}: unknown key {brief(key)}: did you mean {home!r}?")
+    if isinstance(ppo := settings.get("ppo"), dict):  # one number is a schedule that stays level
+        level = {key: [ppo[key]] * 2 for key in _SCHEDULES if isinstance(ppo.get(key), int | float)}
+        settings = {**settings, "ppo": ppo | level}
     config = check(settings, Config, source)
+    one_of(f"{source}: algorithm", config.algorithm, list(ALGORITHMS))
     if config.minutes and config.steps:
         raise InputError(f"{source}: give minutes or steps, not both")
     if len(set(config.seeds)) < len(config.seeds) or max(config.seeds) >> 63:
@@ -82,8 +146,13 @@ def make_config(settings: Mapping[str, Any], source: str) -> Config:
     return config
 
 
+def unread_sections(algorithm: str) -> list[str]:
+    return [section for other, sections in OWN_SECTIONS.items() if other != algorithm for section in sections]
+
+
 def to_settings(config: Config) -> Settings:
-    return {key: value for key, value in msgspec.to_builtins(config).items() if value is not None}
+    settings, unread = msgspec.to_builtins(config), unread_sections(config.algorithm)
+    return {key: value for key, value in settings.items() if value is not None and key not in unread}
 
 
 def to_toml(config: Config) -> str:

@@ -1,6 +1,7 @@
 """One seed's run: the loop that trains, evaluates and saves, and that carries on after any stop. It loads torch."""
 
 import contextlib
+import dataclasses
 import math
 import signal
 import threading
@@ -9,16 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from agents.checkpoints import checked_tensors, read_tensors, save_checkpoint, write_tensors
-from agents.learning.advantages import seat_advantages
-from agents.learning.learner import Learner, under, within
-from agents.learning.policy import find_device, find_inputs
-from agents.learning.shaping import Shaping
-from agents.network import Network, draw_actions
+from agents.checkpoints import Snapshot, read_tensors, save_checkpoint, under, within, write_tensors
+from agents.learning.contract import find_algorithm
+from agents.learning.devices import find_device
 from experiments.training import run_folder as files
 from experiments.training.config import to_toml
 from experiments.training.display import Display
@@ -31,14 +28,14 @@ from tabletop.errors import InputError, require
 from tabletop.storage.files import write_atomically, write_json
 
 _SECONDS_BETWEEN_SAVES = 5
+_WORK_BETWEEN_SAVES = 40  # times as long as the last save took, where that is longer
 _ROWS = 200  # of metrics, besides those with an evaluation
 
 
 def check(job: Job) -> None:
     """Refuse what a run would refuse, before any folder is made."""
     find_device(job.config.device)
-    find_inputs(job.game, job.config.ppo.ignore)
-    Shaping(job.game, job.config.reward)
+    find_algorithm(job.config.algorithm).check(job.setup())
     if job.tensorboard:
         require("tensorboard", "tensorboard")
 
@@ -47,19 +44,18 @@ class Run:
     """The caller holds the folder. A run that is stored there is taken up where it was last saved."""
 
     def __init__(self, job: Job, folder: Path) -> None:
-        self._job, self._folder, self._recipe = job, folder, job.recipe
-        self._players = job.make_players()
-        self._field = {name: self._players[name] for name in self._recipe.evaluation.opponents}
+        self._job, self._folder, self._recipe, self._setup = job, folder, job.recipe, job.setup()
         self._seconds = 0.0
         self._rows: list[files.Row] = []
-        self._best: Network | None = None
+        self._best: Snapshot | None = None  # stays None where no opponent picks it: the latest is then the best
         self._best_row: files.Row = {}
-        if (folder / files.RESUME).exists():
-            self._restore(folder / files.RESUME)
-        elif any((folder / files.CHECKPOINTS).glob("[!.]*")):
+        is_stored = (folder / files.RESUME).exists()
+        if not is_stored and any((folder / files.CHECKPOINTS).glob("[!.]*")):
             raise InputError(f"{folder}: has checkpoints but no {files.RESUME}: start a new run from it with --init")
-        else:
-            self._learner = self._new_learner(job.start)
+        setup = dataclasses.replace(self._setup, start=None) if is_stored else self._setup
+        self._learner = find_algorithm(job.config.algorithm).Learner(setup)
+        if is_stored:
+            self._restore(folder / files.RESUME)
 
     @property
     def progress(self) -> float:
@@ -75,18 +71,18 @@ class Run:
         for steps, path in files.snapshots(self._folder).items():
             if steps > self._learner.steps:  # taken after the last save
                 path.unlink()
-        self._save()
         display = Display(self._folder, self._job.seed, tensorboard=self._job.tensorboard)
         with _limited_threads(self._job.config.threads), contextlib.closing(display):
-            self._compile()
+            self._warm_up()
+            if not self._rows and not self._learner.steps:
+                self._log(self._evaluate(), display)
             with _held_interrupt() as interrupted:
-                saved = started = time.monotonic()
+                next_save, started = self._save(), time.monotonic()
                 self._clock = started - self._seconds
                 while self.progress < 1 and not interrupted.is_set() and time.monotonic() - started < pause_after:
                     self._iterate(display)
-                    if time.monotonic() - saved >= _SECONDS_BETWEEN_SAVES:
-                        self._save()
-                        saved = time.monotonic()
+                    if time.monotonic() >= next_save:
+                        next_save = self._save()
                 self._save()
         if interrupted.is_set():
             raise KeyboardInterrupt(f"interrupted and saved at step {self._learner.steps:,}: --resume carries on")
@@ -100,58 +96,60 @@ class Run:
         if self.progress == 1 or learner.steps // evaluation.every > steps_were // evaluation.every:
             figures |= self._evaluate()
         if int(self.progress * self._recipe.league.snapshots) > int(was * self._recipe.league.snapshots):
-            name = f"step-{learner.steps}"
-            save_checkpoint(files.checkpoint(self._folder, name), learner.network(), self._job.game, learner.steps)
-            learner.league.admit(name, learner.network())
+            name, snapshot = f"step-{learner.steps}", learner.snapshot()
+            save_checkpoint(files.checkpoint(self._folder, name), snapshot, self._job.game, learner.steps)
+            learner.admit(name, snapshot)
         if "merit" in figures or int(self.progress * _ROWS) > int(was * _ROWS):
-            self._rows.append({"steps": learner.steps, "seconds": round(self._seconds, 2), **figures})
-            display.show(self._rows[-1], self.progress)
+            self._log(figures, display)
+
+    def _log(self, figures: files.Row, display: Display) -> None:
+        self._rows.append({"steps": self._learner.steps, "seconds": round(self._seconds, 2), **figures})
+        display.show(self._rows[-1], self.progress)
 
     def _evaluate(self) -> files.Row:
-        network = self._learner.network()
-        deals = int(np.random.SeedSequence(self._job.seed, spawn_key=[1]).generate_state(1, np.uint64)[0])
-        row = evaluate(self._job.game, network, self._field, self._recipe.evaluation.games, deals)
-        if row["merit"] >= self._best_row.get("merit", -math.inf):
-            self._best, self._best_row = network, {"steps": self._learner.steps, **row}
+        snapshot, steps = self._learner.snapshot(), self._learner.steps
+        row = evaluate(self._setup, snapshot)
+        if not self._recipe.evaluation.opponents:
+            self._best_row = {"steps": steps, **row}
+        elif (steps or self._job.start) and row["merit"] >= self._best_row.get("merit", -math.inf):
+            self._best, self._best_row = snapshot, {"steps": steps, **row}
         return row
 
-    def _compile(self) -> None:
+    def _warm_up(self) -> None:
         """Call each compiled function once, so that the clock does not count its compilation."""
         view = Batch(self._job.game, 1, seed=0).view(seed=0)
-        for player in self._players.values():
-            ask(player, view)
-        draw_actions(np.zeros(view.action_mask.shape, np.float32), view.action_mask, view.rng)
-        seat_advantages([[0]], [[0]], [[[0]]], [[True]])
+        for name, player in self._setup.players.items():
+            ask(player, view, f"the player {name!r}")
+        self._learner.warm_up()
 
-    def _new_learner(self, start: Network | None) -> Learner:
-        job = self._job
-        return Learner(job.game, self._recipe, self._players, seed=job.seed, device=job.config.device, start=start)
-
-    def _save(self) -> None:
-        game, folder, steps = self._job.game, self._folder, self._learner.steps
+    def _save(self) -> float:
+        """Returns when the next save is due."""
+        game, folder, steps, started = self._job.game, self._folder, self._learner.steps, time.monotonic()
         tensors, learner = self._learner.save()
         summary: dict[str, Any] = {"format_version": files.RUN_FORMAT, "env_id": game.env_id, "seed": self._job.seed}
         summary |= {"fingerprint": game.fingerprint, "steps": steps, "seconds": self._seconds, "best": self._best_row}
         tensors |= under("best", self._best.tensors if self._best else {})
         write_tensors(folder / files.RESUME, tensors, summary | {"learner": learner, "rows": self._rows})
-        save_checkpoint(files.checkpoint(folder, "last"), self._learner.network(), game, steps)
+        save_checkpoint(files.checkpoint(folder, "last"), last := self._learner.snapshot(), game, steps)
         if self._best:
             save_checkpoint(files.checkpoint(folder, "best"), self._best, game, int(self._best_row["steps"]))
+        elif not self._recipe.evaluation.opponents:
+            save_checkpoint(files.checkpoint(folder, "best"), last, game, steps)
         files.write_metrics(folder, self._rows)
         write_json(folder / files.SUMMARY, summary | {"finished": self.progress == 1, "versions": versions()})
+        pause = max(_SECONDS_BETWEEN_SAVES, _WORK_BETWEEN_SAVES * (time.monotonic() - started))
+        return time.monotonic() + pause
 
     def _restore(self, path: Path) -> None:
         game = self._job.game
         tensors, stored = read_tensors(path, files.RUN_FORMAT)
         if (stored.get("env_id"), stored.get("fingerprint")) != (game.env_id, game.fingerprint):
             raise InputError(f"{path}: the game, its components or its deck have changed since this run began")
-        sizes = [game.observation_size, *self._recipe.ppo.hidden, game.num_actions + 1]
-        self._learner = self._new_learner(Network(checked_tensors(path, within("policy", tensors), sizes)))
         try:
             self._learner.restore(tensors, stored["learner"])
             self._seconds, self._best_row = float(stored["seconds"]), dict(stored["best"])
             self._rows = [dict(row) for row in stored["rows"]]
-            self._best = self._learner.stored_network("best", tensors) if self._best_row else None
+            self._best = self._learner.snapshot_from(best) if (best := within("best", tensors)) else None
         except (KeyError, IndexError, TypeError, ValueError, RuntimeError) as error:
             raise InputError(f"{path}: damaged, or not of this config: {error}") from error
 

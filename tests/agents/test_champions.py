@@ -5,7 +5,7 @@ import pytest
 import agents
 import noria_env
 import wavelength_env
-from agents.names import CHAMPIONS
+from agents.shipped import CHAMPIONS
 from experiments.training.config import CONFIGS
 from tabletop.core.matches import one_against_many
 
@@ -36,7 +36,7 @@ def test_the_coop_champion_wins_more_often_than_the_heuristic():
 
 
 def test_the_champions_are_small_and_each_has_its_config():
-    paths = list(CHAMPIONS.glob("*.safetensors"))
+    paths = list(CHAMPIONS.rglob("*.safetensors"))
     assert len(paths) == 5
     assert sum(path.stat().st_size for path in paths) <= 20e6
     for path in paths:

@@ -56,5 +56,5 @@ def test_shaping_weighs_entries_of_the_observation_and_fades_to_nothing():
     shaping = Shaping(game, recipe.Reward(shaping=(recipe.Term(observation=name, weight=3, power=0.5),)))
     observation = np.ones((1, game.observation_size), np.float32)
     observation[0, game.observation_names.index(name)] = 4 / 9
-    assert shaping.worth(observation) == pytest.approx([3 * 2 / 3])
+    assert shaping.potential(observation) == pytest.approx([3 * 2 / 3])
     assert [shaping.strength(progress) for progress in (0, 0.3, 0.6, 1)] == pytest.approx([1, 0.5, 0, 0])

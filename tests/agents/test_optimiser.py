@@ -27,11 +27,10 @@ def test_orthogonalising_keeps_the_singular_vectors_and_brings_the_values_near_o
 def test_muon_takes_a_nesterov_step_of_adams_size_and_adam_takes_the_rest():
     matrix, bias = torch.nn.Parameter(torch.zeros(4, 9)), torch.nn.Parameter(torch.zeros(2))
     optimiser = Optimiser([matrix, bias], [matrix], torch.float32)
-    optimiser.param_groups[0]["lr"] = 0.01
     first, second = np.random.default_rng(0).normal(size=(2, 4, 9)).astype(np.float32)
     for gradient in (first, second):
         matrix.grad, bias.grad = torch.tensor(gradient), torch.tensor([3.0, -5.0])
-        optimiser.step()
+        optimiser.step(0.01)
     momentum = 0.9 * 0.1 * first + 0.1 * second
     directions = by_singular_values(first) + by_singular_values(0.9 * momentum + 0.1 * second)
     assert matrix.detach().numpy() == pytest.approx(-0.01 * 0.2 * math.sqrt(9) * directions, abs=1e-6)

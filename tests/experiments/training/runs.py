@@ -34,7 +34,7 @@ def train(folder, name="run", **settings):
 
 
 def weights(run, name="last"):
-    return read_tensors(run / "checkpoints" / f"{name}.safetensors", 1)[0]
+    return read_tensors(run / "checkpoints" / f"{name}.safetensors", 2)[0]
 
 
 def contents(folder):

@@ -27,7 +27,7 @@ from tests.manual import ROOT
         ("minutes = 0", "minutes"),
         ("seeds = [1, 1]", "must all differ"),
         ("game = 'noria'", "a config for 'noria'"),
-        ("format_version = 2", "format version 2"),
+        ("format_version = 3", "format version 3"),
         ("device = 'abacus'", "'abacus' is not available"),
         ("minutes = 1,5", "line 1"),
     ],
@@ -75,6 +75,9 @@ def test_the_manual_names_every_setting():
 @pytest.mark.parametrize("path", sorted(configs.CONFIGS.rglob("*.toml")), ids=lambda path: path.stem)
 def test_a_shipped_config_is_sound_and_leaves_one_style_a_stranger(path):
     settings = configs.read_settings(path)
-    config = configs.make_config(configs.overlay(configs.default_settings(settings["game"]), settings), "test")
-    assert built_in_game(config.game, config.options).name == config.game
+    game, version = settings.get("game", "noria"), settings["format_version"]
+    config = configs.make_config(
+        configs.overlay(configs.default_settings(game, "td" if "td" in settings else "ppo", version), settings), "test"
+    )
+    assert built_in_game(game, config.options).name == game
     assert "heuristic:balanced" not in config.player_names

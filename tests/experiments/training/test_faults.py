@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import experiments
-from agents.learning.learner import Learner
+from agents.learning.ppo import Learner
 from experiments.training import run as run_module
 from experiments.training.run_folder import read_metrics, snapshots
 from tabletop import InputError
@@ -39,18 +39,20 @@ def interrupt_each_update(monkeypatch):
 
 def test_ctrl_c_after_every_update_ends_on_the_same_weights(tmp_path, monkeypatch, unbroken):
     interrupt_each_update(monkeypatch)
-    for _ in read_metrics(unbroken):
+    for _ in read_metrics(unbroken)[1:]:
         with pytest.raises(KeyboardInterrupt, match="saved at step"):
             train(tmp_path, resume=True)
     assert_same_run(train(tmp_path, resume=True), unbroken)
 
 
 def test_noria_resumes_with_its_league_and_running_games(tmp_path, monkeypatch):
-    config = tiny_config(tmp_path, TINY.replace("own_score", "score_lead").replace("games = 20", "games = 1"))
+    config = tiny_config(
+        tmp_path, TINY.replace("own_score", "score_lead").replace("games = 20", "games = 1\nheld_out = ['random']")
+    )
     settings = {"config": config, "steps": 600, "resume": True}
     whole = experiments.train("noria", out=tmp_path / "whole", **settings)
     interrupt_each_update(monkeypatch)
-    for _ in read_metrics(whole):
+    for _ in read_metrics(whole)[1:]:
         with pytest.raises(KeyboardInterrupt):
             experiments.train("noria", out=tmp_path / "broken", **settings)
     assert_same_run(tmp_path / "broken", whole)
@@ -66,6 +68,7 @@ def test_a_full_disk_leaves_a_run_that_resumes(tmp_path, monkeypatch, unbroken, 
 
     with monkeypatch.context() as patch:
         patch.setattr(run_module, "_SECONDS_BETWEEN_SAVES", 0)
+        patch.setattr(run_module, "_WORK_BETWEEN_SAVES", 0)
         patch.setattr(os, "fsync", fsync)
         with pytest.raises(OSError, match="No space left"):
             train(tmp_path)
@@ -77,7 +80,7 @@ def test_a_run_killed_in_mid_write_ends_on_the_same_weights(tmp_path, unbroken):
         import itertools, os, sys
         from experiments import cli
         from experiments.training import run
-        run._SECONDS_BETWEEN_SAVES, writes = 0, itertools.count()
+        run._SECONDS_BETWEEN_SAVES, run._WORK_BETWEEN_SAVES, writes = 0, 0, itertools.count()
         os.fsync = lambda file: next(writes) < 40 or os.ftruncate(file, 10) or os.kill(os.getpid(), 9)
         cli.main(sys.argv[1:])
     """

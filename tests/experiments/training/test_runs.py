@@ -27,13 +27,14 @@ def test_a_run_folder_records_its_seed_versions_and_curve(run):
     summary, rows = json.loads((run / "run.json").read_text()), run_folder.read_metrics(run)
     assert (summary["seed"], summary["finished"], summary["versions"]["numpy"]) == (5, True, np.__version__)
     assert 3000 <= summary["steps"] == rows[-1]["steps"] < 3000 + 16 * 24
-    assert "imitation_loss" in rows[0]
+    assert (rows[0]["steps"], "win_rate/heuristic" in rows[0]) == (0, True)
+    assert "imitation_loss" in rows[1]
     assert "approx_kl" in rows[-1]
     assert len(run_folder.snapshots(run)) == 4
 
 
 def test_a_run_folder_plays_its_best_checkpoint(run):
-    best = max(row["merit"] for row in run_folder.read_metrics(run) if "merit" in row)
+    best = max(row["merit"] for row in run_folder.read_metrics(run)[1:] if "merit" in row)
     assert json.loads((run / "run.json").read_text())["best"]["merit"] == best
     np.testing.assert_equal(agents.load(run, wavelength_env.game()).network.tensors, weights(run, "best"))
 
@@ -72,10 +73,8 @@ def test_tensorboard_gets_the_curve(tmp_path):
 
 def test_self_play_alone_learns_to_beat_random_players(tmp_path):
     text = """
-        imitation.until = 0
-        league.self_play = 1
         ppo = { hidden = [32], games = 128, minibatch = 512, learning_rate = [0.01, 0.005] }
-        evaluation = { opponents = ["random"], games = 4 }
+        evaluation = { opponents = ["random"], held_out = [], games = 4 }
     """
     run = experiments.train("noria", config=tiny_config(tmp_path, text), steps=150_000, out=tmp_path / "run")
     game = noria_env.game()

@@ -164,7 +164,7 @@ def test_the_table_answers_while_an_agent_thinks(monkeypatch):
 
 
 def test_only_opponents_that_can_play_a_table_are_offered(client, monkeypatch, tmp_path):
-    monkeypatch.setattr("agents.names.CHAMPIONS", tmp_path)
+    monkeypatch.setattr("agents.shipped.CHAMPIONS", tmp_path)
     assert client.post("opponents", json={"mode": "coop", "seats": 5}).json() == [
         "heuristic",
         "random",

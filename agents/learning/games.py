@@ -3,6 +3,7 @@
 import numpy as np
 
 from agents.learning.league import LEARNER, League
+from agents.learning.tastes import Tastes
 from tabletop.core.asking import ask
 from tabletop.core.batch import Batch
 from tabletop.core.game import Game
@@ -11,12 +12,12 @@ from tabletop.errors import InputError
 _MOST_WARM_UP = 10_000  # steps
 
 
-class Tables:
-    def __init__(self, game: Game, count: int, league: League, rng: np.random.Generator) -> None:
-        self._league, self._rng = league, rng
+class Games:
+    def __init__(self, game: Game, count: int, league: League, tastes: Tastes, rng: np.random.Generator) -> None:
+        self._league, self.tastes, self._rng = league, tastes, rng
         self.batch = Batch(game, count, seed=int(rng.integers(1 << 63)))
         self.step = self.batch.reset()
-        self.seating = league.draw_seating(count, rng)
+        self.seating, self.seat_tastes = league.draw_seating(count, rng), tastes.draw(count, rng)
         self._rows = np.arange(count)
         self._history, self._lengths = np.zeros((count, 64), np.int32), np.zeros(count, np.int64)
 
@@ -28,7 +29,7 @@ class Tables:
         stops = self._rng.integers(length, size=len(self._rows))
         for played in range(stops.max()):
             rows = np.flatnonzero(stops > played)
-            self._play(self.batch.random_actions()[rows], rows)
+            self.play(self.batch.random_actions()[rows], rows)
 
     def others_move(self) -> tuple[np.ndarray, np.ndarray]:
         """Actions for the forced moves and the opponents' moves, and the rows that are left for the learner."""
@@ -41,16 +42,16 @@ class Tables:
                 actions[rows] = ask(opponent.player, self.batch.view(rows, self._rng), f"the player {opponent.name!r}")
         return actions, np.flatnonzero(has_choice & (movers == LEARNER))
 
-    def play(self, actions: np.ndarray) -> np.ndarray:
-        """Step every game, and seat new players where one ends. Returns the learner's final scores."""
-        ended = self._play(actions, None)
+    def reseat(self, ended: np.ndarray) -> np.ndarray:
+        """Seat new players, with new tastes, where a game has just ended. Returns the learner's final scores."""
         seating, scores = self.seating[ended], self.step.final_scores[ended]
-        if len(ended):
-            self._league.note_results(seating, scores)
-            self.seating[ended] = self._league.draw_seating(len(ended), self._rng)
+        self._league.note_results(seating, scores)
+        self.seating[ended] = self._league.draw_seating(len(ended), self._rng)
+        self.seat_tastes[ended] = self.tastes.draw(len(ended), self._rng)
         return scores[seating == LEARNER]
 
-    def _play(self, actions: np.ndarray, games: np.ndarray | None) -> np.ndarray:
+    def play(self, actions: np.ndarray, games: np.ndarray | None = None) -> np.ndarray:
+        """Step every game, or each of `games`. Returns the rows in which one ended."""
         self.batch.step(actions, games)
         if self._lengths.max() == self._history.shape[1]:
             self._history = np.pad(self._history, ((0, 0), (0, self._history.shape[1])))
@@ -63,16 +64,18 @@ class Tables:
 
     def to_tensors(self) -> dict[str, np.ndarray]:
         history = self._history[:, : max(self._lengths.max(), 1)]
-        return {"seeds": self.batch.seeds, "seating": self.seating, "history": history, "lengths": self._lengths}
+        tensors = {"seeds": self.batch.seeds, "seating": self.seating, "history": history, "lengths": self._lengths}
+        return tensors | ({"tastes": self.seat_tastes} if self.tastes.size else {})
 
     def restore(self, tensors: dict[str, np.ndarray]) -> None:
         seating, history, lengths = tensors["seating"], tensors["history"], tensors["lengths"]
-        if seating.shape != self.seating.shape or not LEARNER <= seating.min() <= seating.max() < len(
-            self._league.opponents
-        ):
+        is_seated = (seating >= LEARNER) & (seating < len(self._league.opponents))
+        if seating.shape != self.seating.shape or not is_seated.all():
             raise InputError("the stored games do not fit the config")
+        if self.tastes.size:
+            self.seat_tastes[:] = tensors["tastes"]
         self.batch.reset(seeds=tensors["seeds"])
         self.seating, self._history[:], self._lengths[:] = seating.copy(), 0, 0
         for played in range(lengths.max()):
             rows = np.flatnonzero(lengths > played)
-            self._play(history[rows, played], rows)
+            self.play(history[rows, played], rows)

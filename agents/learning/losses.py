@@ -1,0 +1,94 @@
+"""What an update minimises. To change it, copy `ppo_loss`, and give yours as `loss=` or `--loss`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from agents.learning.policy import Policy
+from agents.learning.recipe import Ppo, scheduled
+
+
+def ppo_loss(batch: "Minibatch") -> Tensor:
+    """The clipped objective of Schulman et al. (2017), with a value loss and an entropy bonus."""
+    settings = batch.settings
+    advantages = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + 1e-8)
+    ratios = (batch.log_probs - batch.old_log_probs).exp()
+    clipped = ratios.clamp(1 - settings.clip, 1 + settings.clip)
+    policy_loss = -torch.min(ratios * advantages, clipped * advantages).mean()
+    value_loss = (batch.values - batch.returns).square().mean()
+    return policy_loss + settings.value_weight * value_loss - batch.entropy_weight * batch.entropies.mean()
+
+
+def imitation_loss(batch: "Minibatch", entropy_weight: float) -> Tensor:
+    """Learn the teacher's actions, and the values of the games as they were played."""
+    value_loss = (batch.values - batch.returns).square().mean()
+    return batch.settings.value_weight * value_loss - (batch.log_probs + entropy_weight * batch.entropies).mean()
+
+
+@dataclass
+class Minibatch:
+    """Decisions, one to a row, with what the network now makes of them.
+
+    Attributes:
+        observations: [rows, inputs], as the network gets them.
+        masks: [rows, actions], true where legal.
+        actions: Those that were played.
+        old_log_probs: Of those actions, when they were played.
+        old_values: Likewise.
+        advantages: Not normalised.
+        settings: The config's `[ppo]`.
+        progress: The share of the run that has passed.
+        log_probs: Of the actions, now. This, `entropies`, `values` and `logits` carry gradients.
+        entropies: Of the policy, in nats.
+        values: The network's estimates of `returns`.
+    """
+
+    observations: Tensor
+    masks: Tensor
+    actions: Tensor
+    old_log_probs: Tensor
+    old_values: Tensor
+    advantages: Tensor
+    settings: Ppo
+    progress: float
+    _policy: Policy
+    _old_policy: Policy
+    _average_policy: Policy
+
+    def __post_init__(self) -> None:
+        judged = self._policy.judge(self.observations, self.masks, self.actions)
+        self.log_probs, self.entropies, self.values, self._logits = judged
+
+    @property
+    def returns(self) -> Tensor:
+        """The targets for `values`."""
+        return self.old_values + self.advantages
+
+    @property
+    def entropy_weight(self) -> float:
+        """`settings.entropy`, at this point of its schedule."""
+        return scheduled(self.settings.entropy, self.progress)
+
+    @property
+    def module(self) -> torch.nn.Module:
+        """The network itself, for a penalty on its weights or for a head of your own."""
+        return self._policy.module
+
+    @cached_property
+    def logits(self) -> Tensor:
+        """[rows, actions]: the log-probability of every action, which is about -1e9 for an illegal one."""
+        return self._policy.logits(self.observations, self.masks) if self._logits is None else self._logits
+
+    @cached_property
+    def old_logits(self) -> Tensor:
+        """Like `logits`, for the policy that played."""
+        with torch.no_grad():
+            return self._old_policy.logits(self.observations, self.masks)
+
+    @cached_property
+    def average_logits(self) -> Tensor:
+        """Like `logits`, for the averaged weights of `ppo.averaging`."""
+        with torch.no_grad():
+            return self._average_policy.logits(self.observations, self.masks)

@@ -1,0 +1,61 @@
+"""Private preferences, drawn for each team and game. The network is told of them, so it is a whole population."""
+
+import fnmatch
+
+import numpy as np
+
+from agents.learning.recipe import Recipe
+from tabletop.core.game import Game
+from tabletop.errors import InputError, brief, one_of, suggestion
+
+
+def matching(game: Game, key: str, pattern: str) -> list[int]:
+    """The entries of the observation whose names match a pattern."""
+    names = game.observation_names
+    if entries := [entry for entry, name in enumerate(names) if fnmatch.fnmatchcase(name, pattern)]:
+        return entries
+    raise InputError(f"{key}: {brief(pattern)} matches no entry of the observation: {suggestion(pattern, names)}")
+
+
+class Tastes:
+    """A taste is `size` numbers of about unit size, one for each entry that it pays for. All zeros is no taste."""
+
+    def __init__(self, game: Game, recipe: Recipe) -> None:
+        self._game, self._settings = game, recipe.tastes
+        self._terms = recipe.tastes.terms if recipe.tastes.share else ()
+        self._groups = [matching(game, "tastes.terms.observation", term.observation) for term in self._terms]
+        entries = [entry for group in self._groups for entry in group]
+        units = [term.unit for term, group in zip(self._terms, self._groups, strict=True) for _ in group]
+        self._has_own_score = bool(recipe.tastes.share and recipe.tastes.own_score and game.rewards_score)
+        if self._has_own_score:
+            entries.append(one_of("tastes.own_score", recipe.tastes.own_score, game.observation_names))
+            units.append(recipe.reward.scale)
+        self.size, self._entries, self._units = len(entries), np.array(entries, np.int64), np.array(units, np.float32)
+        layout = game.rules.OBSERVATION
+        self._slopes, self._offsets = np.array([layout.slope, layout.offset], np.float32)[:, self._entries]
+
+    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """[count, seats, size], for new games."""
+        teams, parts = self._game.num_teams, []
+        if not self.size:
+            return np.zeros((count, self._game.num_players, 0), np.float32)
+        for term, group in zip(self._terms, self._groups, strict=True):
+            is_favourite = rng.integers(len(group), size=(count, teams, 1)) == np.arange(len(group))
+            favour = is_favourite * term.favourite * rng.random((count, teams, 1))
+            parts.append((favour + rng.normal(0, term.noise, favour.shape)) / term.unit)
+        if self._has_own_score:
+            parts.append(rng.random((count, teams, 1)))
+        tastes = np.concatenate(parts, axis=2, dtype=np.float32)
+        tastes = np.where(rng.random((count, 1, 1)) < self._settings.common, tastes[:, :1], tastes)
+        tastes *= rng.random((count, teams, 1)) < self._settings.share
+        return tastes[:, np.arange(self._game.num_players) % teams]
+
+    def potential(self, observations: np.ndarray, rows: np.ndarray, tastes: np.ndarray) -> np.ndarray:
+        """What each of these rows is worth to its taste. A seat is paid each change in this."""
+        scaled = observations[:, self._entries][rows]
+        counts = scaled * self._offsets / np.maximum(1 - self._slopes * np.abs(scaled), 1e-6)  # as the rules wrote them
+        return (counts * tastes) @ self._units
+
+    def reward_shares(self, tastes: np.ndarray) -> np.ndarray | float:
+        """How much of the game's own reward each seat gets, where its own score makes up the rest."""
+        return 1 - tastes[..., -1] if self._has_own_score else 1.0

@@ -1,0 +1,27 @@
+"""The champions. Each edition is a folder that never changes, and holds only the tables that it improves."""
+
+import re
+from pathlib import Path
+
+from agents.checkpoints import SUFFIX
+from tabletop.core.game import Game
+from tabletop.errors import InputError, brief
+
+CHAMPIONS = Path(__file__).with_name("champions")
+NEWEST_EDITION = 1
+CHAMPION = re.compile(r"champion(?::([0-9]{1,9}))?")
+
+
+def find_champion(name: str, game: Game) -> Path:
+    """The file of `champion` or `champion:EDITION` for this table."""
+    edition = int(name.partition(":")[2] or NEWEST_EDITION)
+    if not 1 <= edition <= NEWEST_EDITION:
+        raise InputError(f"there is no {brief(name)}: the newest edition is champion:{NEWEST_EDITION}")
+    folders = [CHAMPIONS / str(number) for number in range(edition, 0, -1)]
+    paths = [path for folder in folders for path in folder.glob(f"*{SUFFIX}")]
+    table = f"{game.name}{'-coop' if game.num_teams == 1 else ''}-{game.num_players}"
+    for path in paths:
+        if path.stem == table:
+            return path
+    shipped = ", ".join(sorted({path.stem for path in paths}))
+    raise InputError(f"there is no champion {table}: by game and number of players, there are {shipped}")
