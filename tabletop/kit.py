@@ -11,6 +11,7 @@ from tabletop.core.conversation import Conversation, Said
 from tabletop.core.game import Game
 from tabletop.core.players import Player
 from tabletop.core.simple_game import SimpleGame
+from tabletop.core.speaking import language_model
 from tabletop.core.state import State
 from tabletop.display import drawing
 from tabletop.display.scene import Mode, Move, Scene
@@ -54,6 +55,7 @@ __all__ = [
     "count_below",
     "drawing",
     "group",
+    "language_model",
     "load_stored",
     "observation_rule",
     "one_of",

@@ -1,7 +1,7 @@
 """Wavelength: an unofficial implementation of the party game by Wolfgang Warsch, Alex Hague and Justin Vickers.
 
-The options are `num_players`, `reward`, `illegal`, `mode`, `deck`, `hand_size`, `talk_rounds`, `heckling` and
-`max_turns`.
+The options are `num_players`, `reward`, `illegal`, `mode`, `deck`, `hand_size`, `talk_rounds`, `heckling`,
+`max_turns` and `reader`.
 """
 
 from tabletop.kit import Constructors as _Constructors

@@ -1,18 +1,22 @@
 """Wavelength as a `Game`."""
 
+import functools
 import os
 from typing import Any, ClassVar
 
 import numpy as np
 
-from tabletop.kit import Document, Game, PathLike, Record, one_of, true_or_false, whole_number
+from tabletop.kit import Document, Game, PathLike, Record, brief, one_of, true_or_false, whole_number
 from wavelength_env import bots, habits, rules
-from wavelength_env.deck.spectra import load_deck
+from wavelength_env.deck.spectra import DEFAULT_SPREAD, Clue, Deck, Spectrum, load_deck
 from wavelength_env.display import text
+from wavelength_env.reader import ModelReader, Reader, check_reader
 from wavelength_env.rules import words
 from wavelength_env.storage import states
 
 MAX_TURNS = 1_000_000
+# The rules need a clue in hand, for a typed one to replace. This one shows only if a model fails to type any.
+_NO_CLUE = Clue("(no clue)", words.RIGHT_END // 2, DEFAULT_SPREAD)
 
 
 class Wavelength(Game):
@@ -36,6 +40,7 @@ class Wavelength(Game):
         talk_rounds: int = 1,
         heckling: bool = True,
         max_turns: int = 200,
+        reader: Reader | str | None = None,
     ) -> None:
         teams = 1 + one_of("mode", mode, ("coop", "teams"))
         numbers = {
@@ -47,6 +52,9 @@ class Wavelength(Game):
         num_players = whole_number(f"num_players in {mode} mode", num_players, 2 * teams, words.MAX_SEATS)
         path = os.fspath(deck) if isinstance(deck, os.PathLike) else deck
         self._deck = load_deck(path)
+        if reader is not None:
+            check_reader(reader)
+            self.live_options = {"reader": reader}
         super().__init__(
             num_players=num_players,
             num_teams=teams,
@@ -62,6 +70,13 @@ class Wavelength(Game):
             board[field] = number
         board.score_to_win = words.COOP_POINTS_TO_WIN
         board.head_start[1] = words.SECOND_TEAM_START
+        if not self._deck.spectra[0].clues:
+            self._deck = Deck(tuple(Spectrum(one.left, one.right, (_NO_CLUE,)) for one in self._deck.spectra))
+            self.needs_words = (
+                f"the deck {brief(path)} has no clues, and clues are needed here: a numeric player can give only the "
+                "deck's clues, and reads them by their positions. Add the columns clue and position, or have people "
+                "and language models in every seat, who type their own"
+            )
         self._lay_out_deck(board)
 
     def _lay_out_deck(self, board: Record) -> None:
@@ -80,7 +95,26 @@ class Wavelength(Game):
     def read_state(self, document: Document, state: Record) -> None:
         states.read_state(document, state, self.board, self._deck)
 
-    def describe(self, state: Record, seat: int | None) -> str:
+    @functools.cached_property
+    def reader(self) -> Reader | None:
+        """A model is looked for only now, so that making a game never imports or calls anything."""
+        reader = self.live_options.get("reader")
+        return ModelReader(reader, self) if isinstance(reader, str) else reader
+
+    def ends(self, spectrum: int) -> tuple[str, str]:
+        return self._deck.spectra[spectrum].left, self._deck.spectra[spectrum].right
+
+    def public_words(self, rows: np.ndarray) -> np.ndarray:
+        return states.public_words(self.engine.records(rows))
+
+    def position(self, state: Record, seat: int | None, public: np.ndarray | None = None) -> text.Position:
+        """What a person in a seat may know of `State.to_dict()`. A resampled state needs its `public_words`."""
         to_move = int(state.to_move)
         position = {"to_move": to_move if to_move >= 0 else None, "truncated": bool(state.truncated)}
-        return text.describe(states.as_seen_by(position | self.write_state(state), seat), seat)
+        position |= self.write_state(state) | ({"hand": []} if self.needs_words else {})
+        if public is not None:
+            position = states.with_public_words(position, public, self.board, self._deck)
+        return states.as_seen_by(position, seat)
+
+    def describe(self, state: Record, seat: int | None) -> str:
+        return text.describe(self.position(state, seat), seat)

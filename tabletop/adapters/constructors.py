@@ -40,13 +40,20 @@ class Constructors(Generic[AGame]):
         return ParallelEnv(self.game(**options), render_mode=render_mode, flat=flat)
 
     def text_env(
-        self, *, players: Seated | None = None, language: str = "en", render_mode: str | None = None, **options: Any
+        self,
+        *,
+        players: Seated | None = None,
+        language: str = "en",
+        shuffle: bool = False,
+        render_mode: str | None = None,
+        **options: Any,
     ) -> TextEnv:
         """Make a PettingZoo AEC environment whose observations are prompts, and whose actions are replies.
 
         Args:
             players: By seat, players or their names. They move by themselves, and are not agents.
             language: In which the game checks free words, such as Wavelength's clues.
+            shuffle: Whether to shuffle and renumber moves whose order is a hint, such as Wavelength's hand.
             render_mode: `"ansi"`, `"human"` or `"rgb_array"`.
             **options: The game's.
 
@@ -57,7 +64,7 @@ class Constructors(Generic[AGame]):
             InputError: An option or a player is wrong, or this table cannot play the game.
         """
         seated = {} if players is None else players
-        return TextEnv(self.game(**options), seated, language=language, render_mode=render_mode)
+        return TextEnv(self.game(**options), seated, language=language, shuffle=shuffle, render_mode=render_mode)
 
     def gym_env(
         self, opponent: Player | PathLike = "heuristic", *, render_mode: str | None = None, **options: Any

@@ -14,7 +14,11 @@ from tabletop.errors import InputError, brief, suggestion, true_or_false
 
 
 class MultiAgent:
+    _is_numeric = True
+
     def __init__(self, game: Game, *, render_mode: str | None = None, flat: bool = False) -> None:
+        if self._is_numeric:
+            game.check_numeric()
         self.game = game
         self.render_mode = rendering.checked_mode(render_mode)
         self.metadata = {"name": f"{game.name}_v{game.version}", "is_parallelizable": False, **rendering.metadata()}

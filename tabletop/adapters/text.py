@@ -8,14 +8,14 @@ import numpy as np
 from gymnasium import spaces
 
 from tabletop.adapters.aec import AecEnv
-from tabletop.core.asking import choose
 from tabletop.core.conversation import Conversation, Said
 from tabletop.core.game import Game
 from tabletop.core.names import as_player
 from tabletop.core.players import Player
 from tabletop.core.seeds import seed_bits
+from tabletop.core.speaking import in_words, speak
 from tabletop.core.state import State
-from tabletop.errors import InputError, brief, echo, whole_number
+from tabletop.errors import InputError, brief, echo, true_or_false, whole_number
 from tabletop.storage.files import PathLike
 
 Seated = Mapping[int, Player | PathLike]
@@ -34,7 +34,9 @@ class _AnyText(spaces.Text):
 class TextEnv(AecEnv):
     """An observation is a prompt, and an action is a reply. The `players` move by themselves, and are not agents."""
 
-    def __init__(self, game: Game, players: Seated, *, language: str, render_mode: str | None) -> None:
+    _is_numeric = False
+
+    def __init__(self, game: Game, players: Seated, *, language: str, shuffle: bool, render_mode: str | None) -> None:
         super().__init__(game, render_mode=render_mode)
         if not isinstance(players, Mapping):
             raise InputError(f"players must be a dict from seats to players, not {brief(players)}")
@@ -45,7 +47,7 @@ class TextEnv(AecEnv):
         self.possible_agents = [agent for seat, agent in enumerate(self._names) if seat not in self._players]
         if not self.possible_agents:
             raise InputError("players fills every seat: leave one to play in words")
-        self._language = language
+        self._language, self._shuffle = language, true_or_false("shuffle", shuffle)
         self._conversation = self._seated(game.new(0))  # a table that cannot play is refused now, and not at a reset
         self.observation_spaces = {agent: _AnyText() for agent in self._names}
         self.action_spaces = {agent: _AnyText() for agent in self._names}
@@ -70,7 +72,7 @@ class TextEnv(AecEnv):
                 raise
             was_illegal = True
             said = Said(self.game.action_name(self._rng.choice(conversation.state.legal_actions())))
-        conversation.apply(said)
+        conversation.apply(conversation.read(said))
         self._note(self.agent_selection, was_illegal)
         self._go_on()
         self._show()
@@ -88,7 +90,8 @@ class TextEnv(AecEnv):
 
     def _seated(self, state: State) -> Conversation:
         conversation = self.game.conversation(state)
-        conversation.seat(self._players, self._language)
+        conversation.seat([seat for seat, player in self._players.items() if not in_words(player)], self._language)
+        conversation.listing = "renumbered" if self._shuffle else "plain"
         return conversation
 
     def _started(self) -> Conversation:
@@ -97,10 +100,13 @@ class TextEnv(AecEnv):
         return self._conversation
 
     def _go_on(self) -> None:
-        """Let the seated players move, until it is an agent's turn."""
-        state = self.game_state
-        while (seat := state.to_move) in self._players:
-            self._conversation.apply(Said(self.game.action_name(choose(self._players[seat], state, self._rng))))
+        """Play the seated players' moves and the formalities, until an agent has a choice to make."""
+        conversation = self._conversation
+        while (seat := conversation.state.to_move) in self._players or conversation.is_formality():
+            if seat in self._players:
+                conversation.apply(speak(self._players[seat], conversation, self._rng))
+            else:
+                conversation.apply(Said(conversation.legal_names()[0]))
         self._pay()
         if seat is not None:
             self.agent_selection = self._names[seat]

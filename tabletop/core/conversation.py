@@ -1,10 +1,15 @@
 """A game in progress, as someone who goes by words is told it and answers it."""
 
+import difflib
+import re
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from tabletop.core.replies import Found, Replies, in_short
 from tabletop.core.state import State
-from tabletop.errors import InputError
+from tabletop.errors import InputError, brief
+
+Listing = Literal["plain", "shuffled", "renumbered"]
 
 
 class Said(NamedTuple):
@@ -13,10 +18,12 @@ class Said(NamedTuple):
     Attributes:
         action: Its name.
         words: A clue or a remark that goes with it.
+        place: Where a reader put those words, from 0 to 100, for the players that cannot read them.
     """
 
     action: str
     words: str = ""
+    place: float | None = None
 
 
 class Conversation:
@@ -24,43 +31,129 @@ class Conversation:
 
     Args:
         state: The game, which the conversation plays on in place.
+
+    Attributes:
+        numeric: The seats of the players that read no words.
+        language: Of the words that the others use.
+        listing: How to list moves whose order would be a hint. Only `"renumbered"` changes what a reply means.
+        takes_words: False where only a move's action will reach the table.
+        public: Where `state` has been resampled, what `Game.public_words` found in the true one.
     """
+
+    how_to_reply = "You may think first: no other player sees that. End with one move, on a line of its own."
 
     def __init__(self, state: State) -> None:
         self.state = state
         self.numeric: frozenset[int] = frozenset()
         self.language = "en"
+        self.listing: Listing = "plain"
+        self.takes_words = True
+        self.public: Any = None
 
     def seat(self, numeric: Collection[int], language: str = "en") -> None:
-        """Say who is at the table.
+        """Say who is at the table, before live play. A replay need not.
 
         Args:
             numeric: The seats of the players that read no words.
             language: Of the words that the others will use.
+
+        Raises:
+            InputError: This table cannot play the game.
         """
+        if numeric:
+            self.state.game.check_numeric()
         self.numeric, self.language = frozenset(numeric), language
 
+    def rules(self) -> str:
+        """The goal and the rules, in brief."""
+        game = self.state.game
+        if game.num_teams == 1:
+            return "All the players are on one team. Score as many points as you can."
+        teams = f" Seat i is on team i mod {game.num_teams}." * (game.num_teams < game.num_players)
+        return f"The highest score at the end wins.{teams}"
+
     def prompt(self, seat: int) -> str:
-        """All that a seat knows, and what it may do."""
-        legal = [self.state.game.action_names[action] for action in self.state.legal_actions()]
-        return "\n".join([self.state.describe(seat), *legal * (seat == self.state.seat)])
+        """The rules, all that a seat knows, and what it may do."""
+        state, game = self.state, self.state.game
+        lines = [self.rules(), "", f"You are playing {game.name}, in seat {seat}.", state.describe(seat), ""]
+        if state.is_over:
+            lines.append(game.scene(state).result())
+        elif seat != state.seat:
+            lines.append(f"Waiting for seat {state.seat}.")
+        else:
+            scene = game.scene(state)
+            lines += [f"{scene.advice()} {self.how_to_reply}", "The legal moves:", *map(_listed, scene.moves())]
+        return "\n".join(lines)
 
     def describe(self) -> str:
         """The position with all its secrets."""
         return self.state.describe()
 
+    def legal_names(self) -> list[str]:
+        """The actions of the seat to move."""
+        return [self.state.game.action_names[action] for action in self.state.legal_actions()]
+
+    def is_formality(self) -> bool:
+        """Whether the seat to move has no choice, and need not be asked."""
+        return len(self.state.legal_actions()) == 1
+
     def understand(self, reply: str) -> Said:
-        """The legal move that a reply stands for. Any other reply raises `InputError`."""
-        self.check(said := Said(reply.strip()))
-        return said
+        """Find the move in a reply, and leave the reasoning behind. This changes nothing.
+
+        Args:
+            reply: As a person or a model wrote it.
+
+        Returns:
+            A legal move.
+
+        Raises:
+            InputError: The reply is ambiguous, or has no legal move. The message lists the legal ones.
+        """
+        return Said(self.find(reply).action)
+
+    def find(self, reply: str, free_verb: str = "") -> Found:
+        """For a subclass's `understand`: a reply's legal action, or else `free_verb`, and the words after it."""
+        if not (legal := self.legal_names()):
+            raise InputError("the game is over")
+        if not isinstance(reply, str):
+            raise InputError(f"a move is text, such as {legal[0]!r}, not {brief(reply)}")
+        try:
+            found = Replies(self.state.game.action_names, legal, free_verb).find(reply)
+        except InputError as error:
+            raise InputError(f"{error}{_correction(reply, legal)}; legal: {self.legal_replies()}") from None
+        if found.action not in (*legal, free_verb):
+            raise InputError(f"{brief(found.action)} is illegal now; legal: {self.legal_replies()}")
+        return found
+
+    def legal_replies(self) -> str:
+        """As a refusal lists them."""
+        return in_short(self.legal_names())
 
     def check(self, said: Said) -> None:
         """Raise `InputError` unless this move can be played."""
         self.state.check_legal(self.state.game.action_id(said.action))
-        if said.words:
+        if said.words or said.place is not None:
             raise InputError(f"a move of {self.state.game.name} takes no words")
 
+    def read(self, said: Said) -> Said:
+        """Check a move, and have the game's reader, if it has one, fill in `place`. This changes nothing."""
+        self.check(said)
+        return said
+
     def apply(self, said: Said) -> None:
-        """Play a move. One that is refused raises `InputError`, and changes nothing."""
+        """Play a move, without calling any reader. One that is refused raises `InputError`, and changes nothing."""
         self.check(said)
         self.state.play(said.action)
+
+
+def _listed(move: Any) -> str:
+    """One of a scene's moves."""
+    parts = [move.label * (move.label != move.action), move.cost and f"costs {move.cost}", move.effect]
+    return " = ".join(filter(None, [move.action, "; ".join(filter(None, parts))]))
+
+
+def _correction(reply: str, legal: list[str]) -> str:
+    """Of a misspelt word. A move with another number is another move."""
+    alike = [name for name in legal if re.findall(r"\d+", name) == re.findall(r"\d+", reply[:100])]
+    close = difflib.get_close_matches(reply[:100].strip().lower(), alike, n=1, cutoff=0.75)
+    return f": did you mean {close[0]!r}?" if close else ""

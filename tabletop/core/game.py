@@ -40,6 +40,9 @@ class Game(abc.ABC):
         scene_class: A subclass of `Scene`, or its `module:name`, which is imported only when people watch.
         conversation_class: Likewise, a subclass of `Conversation`, for those who play in words.
         file_options: The options that name a file.
+        live_options: Those given that name code or an endpoint. They are kept out of `options`, so that no file holds
+            them, and the constructor only notes them.
+        needs_words: If numeric players cannot play with these options, the reason.
     """
 
     name: ClassVar[str]
@@ -51,6 +54,8 @@ class Game(abc.ABC):
     scene_class: ClassVar[type | str] = "tabletop.kit:Scene"
     conversation_class: ClassVar[type | str] = "tabletop.kit:Conversation"
     file_options: ClassVar[tuple[str, ...]] = ()
+    live_options: Mapping[str, Any] = {}
+    needs_words = ""
 
     def __init__(
         self,
@@ -100,6 +105,22 @@ class Game(abc.ABC):
     def describe(self, state: Record, seat: int | None) -> str:
         """The state as text: all of it, or what one seat may know."""
 
+    def public_words(self, rows: np.ndarray) -> np.ndarray | None:
+        """Find what everyone has heard, if `resample` draws it again because numeric players must not know it.
+
+        Args:
+            rows: True states, as rows of bytes.
+
+        Returns:
+            A row for each, which a view's conversations get as `public`. Most games have nothing of the kind.
+        """
+        return None
+
+    def check_numeric(self) -> None:
+        """Raise `InputError` if only those who play in words can play this game."""
+        if self.needs_words:
+            raise InputError(self.needs_words)
+
     @property
     def board(self) -> Record:
         """The record that the rules read. A subclass fills it in once, in its constructor."""
@@ -112,7 +133,7 @@ class Game(abc.ABC):
 
     @property
     def options(self) -> dict[str, Any]:
-        """The keyword arguments that make this game again."""
+        """The keyword arguments that make this game again, but for its `live_options`."""
         return dict(self._options)
 
     def action_name(self, action: int) -> str:

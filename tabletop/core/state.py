@@ -1,5 +1,6 @@
 """One game in progress, and what a player is shown of it. Each hands out the other."""
 
+import copy
 import itertools
 import zlib
 from typing import Any
@@ -62,6 +63,8 @@ class State:
         Raises:
             InputError: It is illegal. Nothing has changed.
         """
+        if self.game.needs_words:
+            self.game.check_numeric()
         self.play(action)
 
     def play(self, action: Any) -> bool:
@@ -211,6 +214,7 @@ class View:
     """
 
     observation: np.ndarray
+    table: Any = None  # the `Conversation` of the only row, where a game is played in words
 
     def __init__(
         self,
@@ -224,6 +228,8 @@ class View:
         rng: np.random.Generator,
     ) -> None:
         self.game, self.action_mask, self.seat, self.game_id, self.rng = game, action_mask, seat, game_id, rng
+        self._public = game.public_words(states)
+        self.words: dict[int, str] = {}  # by row, what a language player says with its action
         game.engine.kernels.resample(states, game.engine.board_bytes, seat, rng.bit_generator.random_raw(len(seat)))
         self.states = states
         if observation is not None:
@@ -239,6 +245,28 @@ class View:
 
     def __len__(self) -> int:
         return len(self.states)
+
+    def prompt(self, row: int) -> str:
+        """Put a decision into words, for a language model.
+
+        Args:
+            row: Which decision.
+
+        Returns:
+            The rules in brief, all that the seat knows, and its legal actions by name. It holds no secret.
+        """
+        conversation = self.conversation(row)
+        conversation.listing, conversation.takes_words = "shuffled", False
+        return conversation.prompt(conversation.state.seat)
+
+    def conversation(self, row: int) -> Any:
+        """A `Conversation` about one row, which knows what was said in public, and none of the true secrets."""
+        row = whole_number("row", row, 0, len(self) - 1)
+        state = State(self.game, self.states[row].copy(), int(self.game_id[row]))
+        conversation = copy.copy(self.table or self.game.conversation(state))
+        conversation.state, conversation.takes_words = state, self.table is not None
+        conversation.public = None if self._public is None else self._public[row]
+        return conversation
 
     def resample(self, row: int, seed: int | None = None) -> State:
         """Guess at a whole game, for search.

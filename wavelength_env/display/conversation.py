@@ -1,137 +1,209 @@
-"""A game played in words: free clues and remarks, on top of a numeric state."""
+"""A game played in words: typed clues and remarks, on top of a numeric state."""
 
+import re
 from collections.abc import Collection
-from typing import Any
+
+import numpy as np
 
 from tabletop import kit
-from tabletop.kit import InputError, Said, State, brief, printable
+from tabletop.kit import InputError, Record, Said, State
 from wavelength_env.clues.rules import check_clue
-from wavelength_env.display import text
-from wavelength_env.rules.words import GIVING_CLUE
-from wavelength_env.storage.states import as_seen_by
+from wavelength_env.display import prompts, text
+from wavelength_env.display.prompts import Talk
+from wavelength_env.display.typed import (
+    SAY,
+    bare_clue,
+    check_characters,
+    check_echo,
+    check_no_reasoning,
+    tidy,
+    with_verb,
+)
+from wavelength_env.reader import checked_place, give_readings
+from wavelength_env.rules import words
 
-MAX_CHARACTERS = 500  # in a clue or a remark
-_STAND_IN = "clue 0"  # what the state plays for a free clue. Its readings are shown to nobody.
+STAND_IN = "clue 0"  # what the state plays for a typed clue
 
 
 class Conversation(kit.Conversation):
+    """A typed clue is the action `STAND_IN` with words. Its readings mean something only once a reader has placed it.
+
+    Attributes:
+        talk: This turn's public moves: the seat, the action and its remark.
+        has_readings: Whether numeric players have something to go by in this turn.
+    """
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.talk: list[tuple[int, str, str]] = []  # this turn's public moves: the seat, the action and its remark
-        self._said: str | None = None
-        self._said_last_turn: str | None = None
+        self.talk = _latest_talk(state.record, state.game.num_players)
+        self.has_readings = True
+        self._typed = self._typed_last_turn = ""
 
     def seat(self, numeric: Collection[int], language: str = "en") -> None:
         check_clue("clue", "left", "right", language)  # refuses a language that it does not know
+        self.state.game.reader  # noqa: B018 (a model with no endpoint is refused now, and not at the first clue)
         super().seat(numeric, language)
 
-    def play(self, reply: str) -> None:
-        self.apply(self.understand(reply))
+    @property
+    def free_clues(self) -> bool:
+        """Whether the psychic may type a clue."""
+        return self.takes_words and (not self.numeric or "reader" in self.state.game.live_options)
 
-    def understand(self, reply: str) -> Said:
-        if not isinstance(reply, str):
-            raise InputError(f"a move is text, such as 'dial 60', not {brief(reply)}")
-        verb, _, clue = (reply := " ".join(reply.split())).partition(" ")
-        name, _, remark = (part.strip() for part in reply.partition(":"))
-        said = Said(name.lower(), remark)
-        if verb.lower() in ("say", "say:"):
-            if self.state.record.stage != GIVING_CLUE:
-                raise InputError("'say' is illegal now: only the psychic gives a clue, after choosing a side")
-            if not clue:
-                raise InputError("'say' needs a clue after it")
-            said = Said(_STAND_IN, clue)
-        elif remark and self.state.seat == self.state.record.psychic:
-            raise InputError("the psychic may not add a remark")
-        self.check(said)
-        return said
+    @property
+    def _is_clue_due(self) -> bool:
+        return bool(self.state.record.stage == words.GIVING_CLUE)
 
-    def check(self, said: Said) -> None:
-        super().check(Said(said.action))
-        is_clue = self.state.record.stage == GIVING_CLUE
-        _check_words("clue" if is_clue else "remark", said.words)
-        if is_clue and said.words:
-            if self.numeric:
-                raise InputError("'say' is refused at a table with a numeric player: give a clue from the hand")
-            for breach in check_clue(said.words, *self.position(None)["spectrum"], self.language):
-                if breach.binding:
-                    raise InputError(f"the clue breaks rule {breach.rule}: {breach.message}")
+    def position(self, seat: int | None) -> text.Position:
+        """`State.to_dict()` with the typed clues in it, less what `seat` may not know."""
+        position = self.state.game.position(self.state.record, seat, self.public)
+        if self._typed:
+            position |= {"clue": self._typed, "readings": position["readings"] if self.has_readings else None}
+        if self._typed_last_turn:
+            position["last_turn"] |= {"clue": self._typed_last_turn}
+        return position
 
-    def apply(self, said: Said) -> None:
-        record, seat = self.state.record, self.state.seat
-        turn, is_psychic = record.turn, seat == record.psychic
-        super().apply(said)
-        if is_psychic:
-            self._said = said.words
+    def hand_order(self) -> list[int]:
+        """The places of the hand, shuffled. The order depends only on what the psychic knows."""
+        record = self.state.record
+        clues = [] if self.state.game.needs_words else record.hand["clue"][: record.hand_count].tolist()
+        return np.random.default_rng([record.turn, abs(record.target), *clues]).permutation(len(clues)).tolist()
+
+    def _offered(self) -> dict[str, int]:
+        """By the action that the prompt gives for it, each clue's place in the hand."""
+        places = sorted(self.hand_order()) if self.listing == "plain" else self.hand_order()
+        return {f"clue {row if self.listing == 'renumbered' else place}": place for row, place in enumerate(places)}
+
+    def _offered_words(self, position: text.Position) -> dict[str, str]:
+        return {action: position["hand"][place]["clue"] for action, place in self._offered().items()}
+
+    def rules(self) -> str:
+        return prompts.COOP_RULES if self.state.game.num_teams == 1 else prompts.TEAM_RULES
+
+    def prompt(self, seat: int) -> str:
+        position = self.position(seat)
+        lines = [prompts.heading(position, seat), self.rules(), *prompts.facts(position, self.talk)]
+        if position["to_move"] is None:
+            lines.append(text.result(position))
+        elif position["to_move"] != seat:
+            lines.append(f"Waiting for player_{position['to_move']}.")
         else:
-            self.talk.append((seat, said.action, said.words))
-        if self.state.is_over:
-            self._said_last_turn = self._said
-        elif record.turn != turn:
-            self.talk, self._said, self._said_last_turn = [], None, self._said
+            lines += [self.how_to_reply, *self._choices(position)]
+        return "\n".join(lines)
+
+    def _choices(self, position: text.Position) -> list[str]:
+        if position["stage"] == "side":
+            return prompts.sides(position)
+        if position["stage"] == "clue":
+            return prompts.clues(self._offered_words(position), self.free_clues)
+        return prompts.guess(position, self.takes_words)
 
     def describe(self) -> str:
         return text.describe(self.position(None), None)
 
-    def position(self, seat: int | None) -> dict[str, Any]:
-        """`State.to_dict()` with the free clues in it, less what `seat` may not know."""
-        position = as_seen_by(self.state.to_dict(), seat)
-        if self._said:
-            position |= {"clue": self._said, "readings": None}
-        if self._said_last_turn:
-            position["last_turn"] = position["last_turn"] | {"clue": self._said_last_turn}
-        return position
+    def is_formality(self) -> bool:
+        return False  # a psychic with one clue in hand may still type another
 
-    def prompt(self, seat: int) -> str:
-        """All that a person in this seat knows, and what they may do."""
-        position = self.position(seat)
-        role = text.role(position, seat)
-        team = f" on team {seat % 2}" if len(position["scores"]) > 1 else ""
-        lines = [f"Wavelength, turn {position['turn']}. You are player_{seat}{team}, {_ROLES[role]}."]
-        lines.append(text.score_line(position))
-        if position["last_turn"]:
-            lines.append(text.reveal_line(position["last_turn"]))
-        if position["spectrum"]:
-            lines.append(f"Spectrum: {text.spectrum_line(position['spectrum'])}")
-        if position["target"] is not None:
-            lines.append(f"Target: {position['target']}")
-        if position["clue"]:
-            lines.append(f"Clue: {position['clue']}")
-            for speaker, action, remark in self.talk:
-                lines.append(f"player_{speaker} ({text.role(position, speaker)}): {action}{remark and ': '}{remark}")
-            lines.append(f"The dial is at {position['dial']}.")
-        if position["to_move"] is None:
-            lines.append(text.result(position))
-        elif position["to_move"] == seat:
-            lines += self._choices(position, role)
+    def legal_replies(self) -> str:
+        if self._is_clue_due and self.state.game.needs_words:
+            return f"'{SAY} TEXT'"
+        return super().legal_replies() + f", or '{SAY} TEXT'" * (self._is_clue_due and self.free_clues)
+
+    def play(self, reply: str) -> None:
+        self.apply(self.read(self.understand(reply)))
+
+    def understand(self, reply: str) -> Said:
+        said = self._clue_in(reply) if self._is_clue_due else self._action_in(reply)
+        self.check(said)
+        return said
+
+    def _action_in(self, reply: str) -> Said:
+        try:
+            action, remark = self.find(reply)
+        except InputError:
+            if not self.state.is_over and isinstance(reply, str) and re.match(rf"\W*{SAY}\b", reply, re.IGNORECASE):
+                cause = "only the psychic gives a clue, after choosing a side"
+                raise InputError(f"'{SAY}' is illegal now: {cause}; legal: {self.legal_replies()}") from None
+            raise
+        if self.state.record.stage == words.CHOOSING_SIDE:
+            check_echo(remark, text.spectrum_line(self.position(None)["card"][int(action[-1])]))
+            return Said(action)
+        return Said(action, tidy(remark) if self.takes_words else "")
+
+    def _clue_in(self, reply: str) -> Said:
+        hand = self._offered_words(position := self.position(None))
+        action, rest = self.find(with_verb(reply, hand), SAY)
+        if action == SAY:
+            if not (clue := bare_clue(rest)):
+                raise InputError(f"'{SAY}' needs a clue after it")
+            check_no_reasoning(clue, position["target"])
+            return Said(STAND_IN, clue)
+        if not hand:
+            raise InputError(f"this deck has no clues, so there is no hand; legal: {self.legal_replies()}")
+        check_echo(rest, hand[action])
+        return Said(f"clue {self._offered()[action]}")
+
+    def check(self, said: Said) -> None:
+        super().check(Said(said.action))
+        typed = tidy(said.words)
+        if said.place is not None and not (typed and self._is_clue_due):
+            raise InputError("only a typed clue has a place on the dial")
+        if typed and self._is_clue_due:
+            self._check_clue(said.action, typed)
+        elif typed and self.state.seat == self.state.record.psychic:
+            raise InputError("the psychic may not add a remark")
         else:
-            lines.append(f"Waiting for player_{position['to_move']}.")
-        return "\n".join(lines)
+            check_characters("remark", typed)
 
-    def _choices(self, position: dict[str, Any], role: str) -> list[str]:
-        if position["stage"] == "side":
-            sides = [f"side {side} = {text.spectrum_line(ends)}" for side, ends in enumerate(position["card"])]
-            return ["Choose a side of the card. Reply 'side 0' or 'side 1'.", *sides]
-        if position["stage"] == "clue":
-            free = ", or 'say TEXT' for a clue of your own, with no numbers and no words of the card"
-            free *= not self.numeric
-            hand = [f"clue {place} = {held['clue']}" for place, held in enumerate(position["hand"])]
-            return [f"Give a clue that lies at the target. Reply 'clue K' for one of these{free}.", *hand]
-        return [_ASKS[position["stage"], role] + " You may add a public remark after a colon."]
+    def _check_clue(self, action: str, clue: str) -> None:
+        if action != STAND_IN:
+            raise InputError(f"a typed clue goes with the action {STAND_IN!r}, not {action!r}")
+        if not self.free_clues:
+            cause = "at a table with a numeric player, unless the option reader places the clue"
+            raise InputError(f"'{SAY}' is refused {cause}: give a clue from the hand; legal: {self.legal_replies()}")
+        check_characters("clue", clue)
+        for breach in check_clue(clue, *self._ends(), self.language):
+            if breach.binding:
+                raise InputError(f"the clue breaks rule {breach.rule}: {breach.message}")
+
+    def _ends(self) -> tuple[str, str]:
+        return self.state.game.ends(self.state.record.spectrum)
+
+    def read(self, said: Said) -> Said:
+        self.check(said)
+        if not (self._is_clue_due and (clue := tidy(said.words)) and (reader := self.state.game.reader)):
+            return said
+        return said._replace(place=checked_place(reader(*self._ends(), clue), "the reader must return"))
+
+    def apply(self, said: Said) -> None:
+        self.check(said)
+        record, seat, typed = self.state.record, self.state.seat, tidy(said.words)
+        turn, is_psychic = record.turn, seat == record.psychic
+        place = None if said.place is None else checked_place(said.place, "a clue's place must be")
+        self.state.play(said.action)
+        if place is not None:
+            give_readings(record, self.state.game.num_players, place)
+        if is_psychic:
+            self._typed, self.has_readings = typed, not typed or place is not None
+        else:
+            self.talk = [*self.talk, (seat, said.action, typed)]
+        if self.state.is_over:
+            self._typed_last_turn = self._typed
+        elif record.turn != turn:
+            self.talk, self._typed, self._typed_last_turn, self.has_readings = [], "", self._typed, True
 
 
-_ROLES = {"psychic": "the psychic", "teammate": "a teammate of the psychic", "rival": "a rival of the psychic"}
-_ASKS = {
-    ("talk", "teammate"): "Move the dial to where you think the clue lies. Reply 'dial P', with P from 0 to 100.",
-    ("final", "teammate"): "Set your team's final dial. Reply 'dial P', with P from 0 to 100.",
-    ("talk", "rival"): (
-        "Heckle. Reply 'heckle far left', 'heckle left', 'heckle stay', 'heckle right' or 'heckle far right'."
-    ),
-    ("vote", "rival"): "Is the target to the left or the right of the dial? Reply 'left' or 'right'.",
-}
-
-
-def _check_words(kind: str, words: str) -> None:
-    if len(words) > MAX_CHARACTERS:
-        raise InputError(f"a {kind} has at most {MAX_CHARACTERS} characters, not {len(words):,}")
-    if printable(words.replace("\u200d", "")) != words.replace("\u200d", ""):  # emoji are joined with U+200D
-        raise InputError(f"a {kind} cannot hold control characters: {brief(words)}")
+def _latest_talk(record: Record, seats: int) -> Talk:
+    """For a conversation that begins in mid-turn. A state keeps only each seat's latest dial, heckle and vote."""
+    if record.stage <= words.GIVING_CLUE:
+        return []
+    talk: Talk = []
+    votes: Talk = []
+    for step in range(1, seats):
+        latest = record.seats[seat := int(record.psychic + step) % seats]
+        if latest.dial != words.NONE:
+            talk.append((seat, f"dial {latest.dial}", ""))
+        if latest.heckle != words.NONE:
+            talk.append((seat, f"heckle {words.HECKLES[latest.heckle]}", ""))
+        if latest.vote != words.NONE:
+            votes.append((seat, words.CALLS[latest.vote], ""))
+    return talk + votes

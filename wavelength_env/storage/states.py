@@ -4,9 +4,12 @@ import bisect
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from tabletop.kit import NOBODY, Document, Record, brief
 from wavelength_env.deck.spectra import Deck
 from wavelength_env.rules import cards, seats, words
+from wavelength_env.rules.records import CARDS_TO_A_WORD
 from wavelength_env.rules.words import NONE
 from wavelength_env.storage.talk import read_talk, require_null
 
@@ -62,7 +65,7 @@ def write_state(state: Record, board: Record, deck: Deck) -> dict[str, Any]:
         "heckles": [_word(words.HECKLES, heckle) for heckle in table["heckle"]],
         "votes": [_word(words.CALLS, vote) for vote in table["vote"]],
         "last_turn": None if state.last_turn.team == NONE else _write_reveal(state.last_turn, board, deck),
-        "used_cards": [card for card in range(board.num_cards) if cards.is_used(state, card)],
+        "used_cards": np.flatnonzero(state.used_cards[:, None] >> np.arange(CARDS_TO_A_WORD) & 1).tolist(),
     }
 
 
@@ -78,6 +81,25 @@ def _write_reveal(reveal: Record, board: Record, deck: Deck) -> dict[str, Any]:
         "points": int(reveal.points),
         "rival_points": int(reveal.rival_points),
     }
+
+
+def public_words(states: np.ndarray) -> np.ndarray:
+    """For each state record, the numbers of its spectrum, its clue and the last turn's clue: all have heard them."""
+    given = states["given"]
+    clues = np.where(given == NONE, NONE, states["hand"]["clue"][np.arange(len(states)), given])
+    return np.column_stack([states["spectrum"], clues, states["last_turn"]["clue"]])
+
+
+def with_public_words(position: dict[str, Any], public: np.ndarray, board: Record, deck: Deck) -> dict[str, Any]:
+    """A resampled position has made-up words. This puts back the true ones."""
+    spectrum, clue, last_clue = public.tolist()
+    heard: dict[str, Any] = {"spectrum": None if spectrum == NONE else _ends(deck, spectrum)}
+    if clue != NONE:
+        heard["clue"] = _words_of(board, deck, clue)[1]
+    if last_clue != NONE:
+        ends, text = _words_of(board, deck, last_clue)
+        heard["last_turn"] = position["last_turn"] | {"spectrum": ends, "clue": text}
+    return position | heard
 
 
 def as_seen_by(position: dict[str, Any], seat: int | None) -> dict[str, Any]:
