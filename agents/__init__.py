@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from agents.language import from_text
 from agents.learning.advantages import seat_advantages
 from agents.names import load
 from agents.sb3 import from_sb3
 from tabletop.errors import require
 
-__all__ = ["from_sb3", "load", "seat_advantages"]  # not those below, or `import *` would load torch
+__all__ = ["from_sb3", "from_text", "load", "seat_advantages"]  # not those below, or `import *` would load torch
 
 
 def __getattr__(name: str) -> Any:

@@ -72,10 +72,14 @@ class Conversation:
         teams = f" Seat i is on team i mod {game.num_teams}." * (game.num_teams < game.num_players)
         return f"The highest score at the end wins.{teams}"
 
+    def facts(self, seat: int) -> str:
+        """The position, as far as a seat may know it."""
+        return self.state.describe(seat)
+
     def prompt(self, seat: int) -> str:
         """The rules, all that a seat knows, and what it may do."""
         state, game = self.state, self.state.game
-        lines = [self.rules(), "", f"You are playing {game.name}, in seat {seat}.", state.describe(seat), ""]
+        lines = [self.rules(), "", f"You are playing {game.name}, in seat {seat}.", self.facts(seat), ""]
         if state.is_over:
             lines.append(game.scene(state).result())
         elif seat != state.seat:

@@ -1,0 +1,9 @@
+"""Language models as players: `llm:MODEL`, and `from_text` for any function from a prompt to a reply."""
+
+from agents.language.endpoint import EndpointError
+from agents.language.limits import Limits
+from agents.language.matches import SpokenMatches, check_field
+from agents.language.player import from_text, provide
+from agents.language.transcript import Tally, Transcript
+
+__all__ = ["EndpointError", "Limits", "SpokenMatches", "Tally", "Transcript", "check_field", "from_text", "provide"]
