@@ -6,15 +6,18 @@ from noria_env.rules import words
 from noria_env.rules.actions import DISMISS, SEAT
 from tabletop.kit import NOBODY, Chart
 
+_LEVELS = {path: f"level_{path}" for path in words.PATHS}
+_TAKEN = "A winner's path is the one on which it ended highest. Equal paths share the win."
 CHARTS = (
-    Chart("Paths", "level at the end", {path: f"level_{path}" for path in words.PATHS}),
+    Chart("Paths", "level at the end", _LEVELS),
+    Chart("Paths of the winners", "share of wins", _LEVELS, note=_TAKEN, of_winners=True),
     Chart("Discs", "discs at the end", {kind: f"discs_{kind}" for kind in (*words.KINDS, "upgraded")}),
     Chart("Politicians seated", "seated in a game", {chamber: f"seated_{chamber}" for chamber in words.CHAMBERS}),
     Chart(
         "Politicians dismissed", "dismissed in a game", {chamber: f"dismissed_{chamber}" for chamber in words.CHAMBERS}
     ),
 )
-COUNTS = tuple(name for chart in CHARTS for name in chart.bars.values())
+COUNTS = tuple(dict.fromkeys(name for chart in CHARTS for name in chart.bars.values()))
 _DISCS, _UPGRADED, _SEATED, _DISMISSED = map(
     COUNTS.index, ("discs_obsidian", "discs_upgraded", "seated_refinement", "dismissed_refinement")
 )

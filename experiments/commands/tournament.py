@@ -4,6 +4,7 @@ import sys
 
 from experiments.commands import PLAYER_HELP, add_game, add_workers, game_options
 from experiments.tournaments.organiser import GAMES, tournament
+from experiments.tournaments.plan import RANKINGS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cross-play", type=int, metavar="G", help="further games for each pair of psychic and guessers; 0 for none"
     )
+    parser.add_argument("--alone", action="store_true", help="also play each as one seat among copies of each other")
+    parser.add_argument("--rank-by", choices=RANKINGS, help="default: the return with reward=score, or else the rating")
     parser.add_argument("--out", metavar="DIR", help="keep the games and results here; the same DIR resumes")
     parser.add_argument("--records", action="store_true", help="also keep a record of each game, for tabletop replay")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the ranking")
@@ -24,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    names = "games", "seed", "snapshots", "cross_play", "out", "records", "workers", "ray"
+    names = "games", "seed", "snapshots", "cross_play", "alone", "rank_by", "out", "records", "workers", "ray"
     settings = {name: getattr(arguments, name) for name in names}
     with contextlib.redirect_stdout(sys.stderr):  # a user's player may print
         standings = tournament(arguments.game, arguments.field, options=game_options(arguments), **settings)

@@ -10,6 +10,7 @@ from tabletop.storage.sheets import Sheet
 
 REPORT_FORMAT = 1
 KINDS = ("png", "pdf", "svg", "csv")
+INTERVALS = "Intervals are at 95%, over deals."
 MARK = '<meta name="generator" content="tabletop report">'
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 62rem; margin: 2rem auto;

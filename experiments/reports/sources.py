@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from experiments.reports.labels import Labels
 from experiments.tournaments.folder import PLAN
 from experiments.training import run_folder
 from tabletop.errors import InputError, brief, printable
@@ -23,7 +24,7 @@ class Sources(NamedTuple):
     tournaments: dict[str, Path]  # by label
 
 
-def find_sources(folders: Sequence[PathLike]) -> Sources:
+def find_sources(folders: Sequence[PathLike], labels: Labels) -> Sources:
     found: dict[Path, Path] = {}
     for given in folders:
         if not isinstance(given, str | os.PathLike) or not Path(given).expanduser().is_dir():
@@ -34,8 +35,8 @@ def find_sources(folders: Sequence[PathLike]) -> Sources:
     if not found:
         raise InputError("a report needs at least one folder")
     sources, base = Sources([], {}), os.path.commonpath([folder.parent for folder in found])
-    for folder in found:
-        label = printable(str(folder.relative_to(base)))
+    names = labels.of_folders({printable(str(folder.relative_to(base))): folder for folder in found})
+    for label, folder in zip(names, found, strict=True):
         if (folder / PLAN).exists():
             sources.tournaments[label] = found[folder]
         else:

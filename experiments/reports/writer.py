@@ -1,40 +1,58 @@
 """From folders to a page, with each figure's files beside it."""
 
+import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
+from experiments.games import built_in_game
 from experiments.reports import page
+from experiments.reports.labels import Labels
 from experiments.reports.page import Section
-from experiments.reports.sources import find_sources
+from experiments.reports.sources import Sources, find_sources
+from experiments.tournaments.analysis import Analysis
+from experiments.tournaments.folder import read_games, read_plan
+from experiments.tournaments.plan import Plan
 from tabletop.errors import InputError, require
 from tabletop.storage.files import PathLike, write_atomically
 from tabletop.storage.folders import held
+from tabletop.storage.game_records import game_name
 from tabletop.storage.sheets import write_sheet
 
 PAGE = "report.html"
 
 
-def report(*folders: PathLike | Sequence[PathLike], out: PathLike | None = None) -> Path:
-    """Make a page from run folders, tournaments' folders or folders of these, and return its path.
+def report(
+    *folders: PathLike | Sequence[PathLike], out: PathLike | None = None, labels: Mapping[str, str] | None = None
+) -> Path:
+    """Make a page of figures. Each is also saved as PNG, PDF and SVG, with its numbers as CSV.
 
-    It goes in `out`, or else in `report` within the first folder, and replaces an earlier report there.
+    Args:
+        *folders: Runs, sweeps, tournaments, or folders of these. Tournaments of one game are also compared.
+        out: Where the files go, in place of an earlier report's. The default is `report` in the first folder.
+        labels: New words for runs, tournaments, players, or any title, unit or key in a figure.
+
+    Returns:
+        The path of the page.
+
+    Raises:
+        InputError: A folder has nothing to show or is damaged, a label names nothing, or a file would be lost.
     """
     given: list[Any] = [one for item in folders for one in (item if isinstance(item, list | tuple) else [item])]
-    sources = find_sources(given)
-    folder = Path(given[0], "report") if out is None else Path(out)
-    folder = folder.expanduser()
+    chosen = Labels({} if labels is None else labels)
+    sources = find_sources(given, chosen)
+    folder = (Path(given[0], "report") if out is None else Path(out)).expanduser()
     earlier = _earlier_files(folder)
     require("matplotlib", "report")
     from experiments.reports import figures
-    from experiments.reports.tournament_section import tournament_section
-    from experiments.reports.training_section import training_sections
 
-    sections = training_sections(sources.experiments)
-    sections += [tournament_section(label, place) for label, place in sources.tournaments.items()]
-    sections = [_with_file_names(section, number) for number, section in enumerate(sections, 1)]
+    sections = [_with_file_names(section, number) for number, section in enumerate(_sections(sources, chosen), 1)]
     exhibits = [exhibit for section in sections for exhibit in section.exhibits]
+    if unused := chosen.unused:
+        chosen.check_used([text for exhibit in exhibits for text in figures.relabel(exhibit.picture, unused)])
     names = {f"{exhibit.name}.{kind}" for exhibit in exhibits for kind in page.KINDS}
     for name in sorted(names - earlier):
         if (folder / name).exists():
@@ -50,6 +68,31 @@ def report(*folders: PathLike | Sequence[PathLike], out: PathLike | None = None)
                 write_atomically(folder / f"{exhibit.name}.{kind}", content)
             write_sheet(folder / f"{exhibit.name}.csv", exhibit.sheet)
     return folder / PAGE
+
+
+def _sections(sources: Sources, labels: Labels) -> list[Section]:
+    """These imports need matplotlib."""
+    from experiments.reports.comparison_section import comparison_sections
+    from experiments.reports.tournament_section import tournament_section
+    from experiments.reports.training_section import training_sections
+
+    analyses = {label: _analysis(folder, labels) for label, folder in sources.tournaments.items()}
+    tournaments = [tournament_section(label, analysis) for label, analysis in analyses.items()]
+    return [*training_sections(sources.experiments), *tournaments, *comparison_sections(analyses)]
+
+
+def _analysis(folder: Path, labels: Labels) -> Analysis:
+    plan = read_plan(folder)
+    return Analysis(labels.of_players(_with_todays_charts(plan)), read_games(folder, plan), {})
+
+
+def _with_todays_charts(plan: Plan) -> Plan:
+    """An older folder of one of our games gains the charts that its counts allow."""
+    with contextlib.suppress(InputError):
+        game = built_in_game(game_name(plan.env_id))
+        if game.env_id == plan.env_id and game.habits and set(game.habits.COUNTS) <= set(plan.counts):
+            return replace(plan, charts=tuple(game.habits.CHARTS))
+    return plan
 
 
 def _with_file_names(section: Section, number: int) -> Section:

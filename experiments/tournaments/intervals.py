@@ -28,18 +28,32 @@ def mean(values: np.ndarray, deals: np.ndarray, sizes: np.ndarray | None = None)
     return Estimate(value, value - margin, value + margin)
 
 
-def rate(shares: np.ndarray, deals: np.ndarray) -> Estimate:
-    """Wilson's interval, for as many independent games as would scatter like these deals."""
-    if not len(shares):
-        return UNKNOWN
-    value = float(shares.mean())
-    squares, count = _scatter(shares - value, deals)
-    # The 1s stand for a deal not yet seen. Where nothing has varied, they leave the games counted as they are.
-    games = len(shares) * (len(shares) * value * (1 - value) + 1) / (squares + 1)
-    doubt = _quantile(count) ** 2 / games
-    centre = (value + doubt / 2) / (1 + doubt)
-    margin = float(np.sqrt(doubt * value * (1 - value) + doubt**2 / 4)) / (1 + doubt)
-    return Estimate(value, min(max(centre - margin, 0.0), value), max(min(centre + margin, 1.0), value))
+class Sample(NamedTuple):
+    """A rate, and the number of independent games that would scatter like its deals."""
+
+    value: float
+    games: float
+    deals: int
+
+    @classmethod
+    def of(cls, shares: np.ndarray, deals: np.ndarray, weights: np.ndarray | None = None) -> "Sample":
+        weights = np.ones(len(shares)) if weights is None else weights
+        value, size = float(np.average(shares, weights=weights)), float(weights.sum())
+        squares, count = _scatter((shares - value) * weights, deals)
+        # The 1s stand for a deal not yet seen. Where nothing has varied, they leave the games counted as they are.
+        return cls(value, size * (size * value * (1 - value) + 1) / (squares + 1), count)
+
+    @property
+    def estimate(self) -> Estimate:
+        """With Wilson's interval."""
+        value, doubt = self.value, _quantile(self.deals) ** 2 / self.games
+        centre = (value + doubt / 2) / (1 + doubt)
+        margin = float(np.sqrt(doubt * value * (1 - value) + doubt**2 / 4)) / (1 + doubt)
+        return Estimate(value, min(max(centre - margin, 0.0), value), max(min(centre + margin, 1.0), value))
+
+
+def rate(shares: np.ndarray, deals: np.ndarray, weights: np.ndarray | None = None) -> Estimate:
+    return Sample.of(shares, deals, weights).estimate if len(shares) else UNKNOWN
 
 
 def _scatter(residuals: np.ndarray, deals: np.ndarray) -> tuple[float, int]:

@@ -1,6 +1,7 @@
 """All that makes a tournament the one it is, as plain data. A report needs nothing else but the games."""
 
-from typing import Annotated, Any
+import enum
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -10,6 +11,13 @@ from tabletop.core.contracts import Chart
 TOURNAMENT_FORMAT = 1
 MAX_FIELD = 100
 MAX_GAMES = 1_000_000
+RANKINGS = ("rating", "return")
+
+
+class Kind(enum.IntEnum):
+    """Of games. The numbers go into the seeds, and so are fixed."""
+
+    RATED, CROSS_PLAY, ALONE = range(3)
 
 
 class Entry(Struct, frozen=True):
@@ -18,6 +26,7 @@ class Entry(Struct, frozen=True):
     weights: str = ""  # a hash, for a network
     run: str = ""  # for a snapshot, with the next
     steps: int = 0
+    runs: tuple[str, ...] = ()  # for a folder of seeds, those that take turns
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -31,7 +40,10 @@ class Plan(Struct, frozen=True, kw_only=True):
     seed: Annotated[int, Meta(ge=0)]
     games: int
     cross_play: int = 0  # games for each pair
+    alone: Annotated[int, Meta(ge=0)] = 0  # deals for each pair
+    rank_by: Literal["rating", "return"] = "rating"
     records: bool = False
+    retries: int | None = None  # of language players
     counts: tuple[str, ...] = ()  # this and the next three are from the game's `habits`
     charts: tuple[Chart, ...] = ()
     roles: tuple[str, str] | None = None
@@ -52,6 +64,26 @@ class Plan(Struct, frozen=True, kw_only=True):
     @property
     def is_coop(self) -> bool:
         return self.num_teams == 1
+
+    @property
+    def has_returns(self) -> bool:
+        """Whether returns say more than win rates and scores do."""
+        return self.options.get("reward") == "score" and not self.is_coop
+
+    @property
+    def measure(self) -> str:
+        """The one figure for how well a player did at a table."""
+        return "mean_score" if self.is_coop else "mean_return" if self.rank_by == "return" else "win_rate"
+
+    @property
+    def kinds(self) -> list[Kind]:
+        return [kind for kind, games in zip(Kind, (True, self.cross_play, self.alone), strict=True) if games]
+
+    def places(self, kind: Kind) -> int:
+        """In a line-up: roles, teams, or for a lone player in co-op seats."""
+        if kind == Kind.CROSS_PLAY:
+            return 2
+        return self.num_players if kind == Kind.ALONE and self.is_coop else self.num_teams
 
     @property
     def place(self) -> str:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 
 ELO = 400 / math.log(10)  # points to a unit of strength: 400 points are odds of ten to one
 ORIGIN = 1000.0
@@ -49,6 +50,11 @@ def rate_players(
     ratings = ORIGIN + ELO * (strengths - (strengths @ weights)[:, None])
     low, high = np.quantile(ratings[1:], [0.025, 0.975], axis=0)
     return Ratings(ratings[0], np.minimum(low, ratings[0]), np.maximum(high, ratings[0]), weights)
+
+
+def expected_shares(ratings: np.ndarray) -> np.ndarray:
+    """How often the model has the row finish ahead of the column, whoever else is at the table."""
+    return np.where(np.eye(len(ratings)), np.nan, expit((ratings[:, None] - ratings) / ELO))
 
 
 class _Model:

@@ -8,50 +8,85 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from agents.names import load
+from experiments.tournaments import schedule
+from experiments.tournaments.plan import Kind, Plan
 from experiments.tournaments.results import Results
 from experiments.tournaments.schedule import Chunk
+from tabletop.core import watchdog
 from tabletop.core.asking import PlayerError
 from tabletop.core.game import Game
 from tabletop.core.matches import Matches
 from tabletop.core.players import Player
 
 
+class Moves(NamedTuple):
+    """Of one game. The dictionaries are by the number of a move, as in a record."""
+
+    actions: list[str]
+    words: dict[int, str]
+    places: dict[int, float]
+
+
 class Failure(NamedTuple):
-    player: int
+    label: str
     deed: str
     row: int  # in the chunk
-    actions: list[str]  # of that game, until then
+    moves: Moves  # of that game, until then
     traceback: str
 
 
 class Played(NamedTuple):
     chunk: Chunk
     results: Results  # after a failure, of the games that had finished
-    actions: list[list[str]]  # of each of those, if records are kept
+    moves: list[Moves]  # of each of those, if records are kept
     failure: Failure | None
 
 
 @dataclass(frozen=True)
 class Referee:
     game: Game
-    players: list[Player | str]
-    records: bool
+    plan: Plan
+    players: list[list[Player | str]]  # for each entry, one or those that are pooled
+    patience: float
 
     def __call__(self, chunk: Chunk) -> Played:
-        # Made anew for each chunk, so that no result depends on which chunks a worker played before.
-        players = [load(player, self.game) if isinstance(player, str) else player for player in self.players]
-        matches = Matches(self.game, players, chunk.seeds, first_id=chunk.first_id, counting=True)
-        failure = None
+        labels = [label for label, pooled in zip(self.plan.labels, self.players, strict=True) for _ in pooled]
+        sources = (source for pooled in self.players for source in pooled)
+        players = [self._made(source, label) for source, label in zip(sources, labels, strict=True)]
+        matches, failure = Matches(self.game, players, chunk.seeds, first_id=chunk.first_id, counting=True), None
+
+        def wait() -> watchdog.Wait | None:
+            asking = matches.asking
+            return asking and (f"the player {labels[asking[0]]!r}", asking[1])
+
         try:
-            with threadpool_limits(1):  # the last digits of a matrix product depend on the number of threads
-                matches.play(chunk.line_ups, np.random.default_rng(chunk.stream), by_role=chunk.is_cross_play)
+            # The last digits of a matrix product depend on the number of threads.
+            with threadpool_limits(1), watchdog.watching(wait, self.patience):
+                rng = np.random.default_rng(chunk.stream)
+                matches.play(self._line_ups(chunk), rng, by_role=chunk.kind == Kind.CROSS_PLAY)
         except PlayerError as error:
             trace = "".join(traceback.format_exception(error.__cause__)) if error.__cause__ else ""
             player, row = matches.culprit
-            failure = Failure(player, error.deed, row, matches.actions(row), trace)
+            failure = Failure(labels[player], error.deed, row, _moves(matches, row), trace)
         rows = np.flatnonzero(matches.finished)
-        actions = [matches.actions(row) for row in rows.tolist()] if self.records and not chunk.is_cross_play else []
-        return Played(chunk, self._results(chunk, matches).only(rows), actions, failure)
+        recorded = rows.tolist() if self.plan.records and chunk.kind == Kind.RATED else []
+        results = self._results(chunk, matches).only(rows)
+        return Played(chunk, results, [_moves(matches, row) for row in recorded], failure)
+
+    def _made(self, source: Player | str, label: str) -> Player:
+        """Anew for each chunk, so that no result depends on which chunks a worker played before."""
+        if not isinstance(source, str):
+            return source
+        with watchdog.waiting_for(f"the player {label!r} to be made", self.patience):
+            return load(source, self.game)
+
+    def _line_ups(self, chunk: Chunk) -> np.ndarray:
+        """As indices among all the players, where a pooled entry has several."""
+        sizes = np.array([len(pooled) for pooled in self.players])
+        line_ups = (sizes.cumsum() - sizes)[chunk.line_ups]
+        for entry in np.flatnonzero(sizes > 1).tolist():
+            line_ups += (chunk.line_ups == entry) * schedule.turns(self.plan, entry, chunk.deals)[:, None]
+        return line_ups
 
     def _results(self, chunk: Chunk, matches: Matches) -> Results:
         scores, shares = (values[:, : self.game.num_teams] for values in matches.outcomes)
@@ -59,3 +94,7 @@ class Referee:
         shares = won / np.maximum(won.sum(axis=1, keepdims=True), 1)  # the batch has thirds in single precision
         dealt = chunk.numbers, chunk.deals, chunk.seeds
         return Results(*dealt, matches.truncated, chunk.line_ups, scores.astype(np.int64), shares, matches.counts)
+
+
+def _moves(matches: Matches, row: int) -> Moves:
+    return Moves(matches.actions(row), matches.words(row), matches.places(row))

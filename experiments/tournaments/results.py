@@ -2,13 +2,13 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from experiments.tournaments.plan import TOURNAMENT_FORMAT, Plan
+from experiments.tournaments.plan import TOURNAMENT_FORMAT, Kind, Plan
 from tabletop.errors import InputError, brief
 from tabletop.storage.files import MEGABYTE, read_text
 from tabletop.storage.schema import check_version
@@ -35,9 +35,16 @@ def joined(parts: Sequence[Results]) -> Results:
     return Results(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def columns(plan: Plan, is_cross_play: bool) -> list[str]:
-    teams = range(plan.num_teams)
-    places = plan.roles if is_cross_play and plan.roles else [f"player_{team}" for team in teams]
+def grouped(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each key, and the rows that have it."""
+    order = np.argsort(keys, kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    return zip(distinct.tolist(), np.split(order, starts)[1:], strict=True)
+
+
+def columns(plan: Plan, kind: Kind) -> list[str]:
+    teams, numbered = range(plan.num_teams), [f"player_{place}" for place in range(plan.places(kind))]
+    places = plan.roles if kind == Kind.CROSS_PLAY and plan.roles else numbered
     figures = [f"{name}_{team}" for name in ("score", "win_share", *plan.counts) for team in teams]
     return ["game", "deal", "seed", "truncated", *places, *figures, "format_version"]
 
@@ -49,9 +56,9 @@ def to_lines(results: Results, plan: Plan) -> str:
     return csv_lines([*row, TOURNAMENT_FORMAT] for row in np.hstack(parts, dtype=object).tolist())
 
 
-def read_results(path: Path, plan: Plan, is_cross_play: bool) -> Results:
+def read_results(path: Path, plan: Plan, kind: Kind) -> Results:
     """The games in a file, in the order of their numbers. A missing file has none."""
-    names, teams = columns(plan, is_cross_play), plan.num_teams
+    names, teams = columns(plan, kind), plan.num_teams
     scores = names.index("score_0")
     rows = _read_rows(path, names, slice(4, scores), plan.labels) if path.exists() else []
     cells = np.array(rows).reshape(-1, len(names))

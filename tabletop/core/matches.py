@@ -1,6 +1,7 @@
 """Playing a list of games to their ends, in one batch."""
 
 import contextlib
+import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -34,15 +35,16 @@ class Matches:
     ) -> None:
         self._game, self._players = game, players
         self._habits: Any = game.habits if counting else None
-        self._batch = Batch(game, len(deals), seed=0, restart=False, observations=any(map(reads_observation, players)))
+        self._batch = Batch(game, len(deals), seed=0, restart=False, observations=False)
         self._step = self._batch.reset(seeds=deals)
         self._ids = np.arange(len(deals)) + (self._batch.state(0).game_id if first_id is None else first_id)
-        self._moves: list[np.ndarray] = []
+        self._moves = np.zeros((len(deals), 0), np.int32)  # by game and move, with room to spare
         self._lengths = np.zeros(len(deals), np.int64)
         self.outcomes = Outcomes(*np.zeros((2, len(deals), game.num_players)))
         self.finished, self.truncated = np.zeros((2, len(deals)), np.bool_)
         self.counts = np.zeros((len(deals), game.num_teams, len(self._habits.COUNTS) if self._habits else 0), np.int64)
         self.culprit = 0, 0  # after a `PlayerError`: the index of its player, and its game
+        self.asking: tuple[int, float] | None = None  # the index of a player, and since when by `time.monotonic`
 
     def play(self, line_ups: np.ndarray, rng: np.random.Generator, *, by_role: bool = False) -> None:
         """`line_ups[i, team]` is the index of a player, or with `by_role` `line_ups[i, role]`, for every team."""
@@ -58,15 +60,27 @@ class Matches:
 
     def actions(self, row: int) -> list[str]:
         """The moves of one game so far."""
-        return [self._game.action_names[moves[row]] for moves in self._moves[: self._lengths[row]]]
+        names = self._game.action_names
+        return [names[action] for action in self._moves[row, : self._lengths[row]].tolist()]
 
-    def _view(self, rows: np.ndarray, rng: np.random.Generator) -> View:
+    def words(self, row: int) -> dict[int, str]:
+        """What was typed with them. Only language players type, and they play in a class like this one."""
+        return {}
+
+    def places(self, row: int) -> dict[int, float]:
+        """Where a reader placed the typed clues."""
+        return {}
+
+    def _view(self, player: Player, rows: np.ndarray, rng: np.random.Generator) -> View:
         view = self._batch.view(rows, rng)
         view.game_id = self._ids[rows]
+        if reads_observation(player):
+            view.observation = self._game.engine.observe(self._batch.states, rows, view.seat)
         return view
 
     def _ask(self, index: int, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        player, view = self._players[index], self._view(rows, rng)
+        player, self.asking = self._players[index], (index, time.monotonic())
+        view = self._view(player, rows, rng)
         try:
             with blaming("a player"):
                 return ask(player, view)
@@ -80,7 +94,7 @@ class Matches:
         for place, row in enumerate(rows[:, None]):
             with contextlib.suppress(Exception, SystemExit):
                 try:
-                    ask(player, self._view(row, rng))
+                    ask(player, self._view(player, row, rng))
                 except kind:  # type: ignore[misc]
                     return place
         return 0
@@ -88,7 +102,9 @@ class Matches:
     def _advance(self, rows: np.ndarray, seats: np.ndarray, actions: np.ndarray) -> None:
         batch = self._batch
         step = batch.step(actions, rows)
-        self._moves.append(batch.actions.astype(np.int32))
+        if (move := self._lengths[rows[0]]) == self._moves.shape[1]:  # all the running games are at the same move
+            self._moves = np.pad(self._moves, ((0, 0), (0, move + 32)))
+        self._moves[:, move] = batch.actions
         self._lengths[rows] += 1
         if len(ended := np.flatnonzero(step.terminated | step.truncated)):
             self.outcomes.scores[ended] = step.final_scores[ended]

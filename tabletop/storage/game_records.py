@@ -35,7 +35,11 @@ class StoredRecord(schema.Stored, frozen=True, kw_only=True):
 
     @property
     def game_name(self) -> str:
-        return _ENV_ID.sub(r"\1", self.game)
+        return game_name(self.game)
+
+
+def game_name(env_id: str) -> str:
+    return _ENV_ID.sub(r"\1", env_id)
 
 
 def stored_record(data: Any, source: str, max_moves: int = MAX_MOVES) -> StoredRecord:

@@ -37,7 +37,8 @@ def test_the_page_holds_every_figure_and_each_has_its_numbers(tmp_path):
     page = report(SAMPLE, tmp_path / "run", out=tmp_path / "out")
     text, pictures = page.read_text(), sorted(page.parent.glob("*.png"))
     shown = ("ratings", "win-rates", "head-to-head", "seats", "cross-play", "distance-from-the-target")
-    assert names_in(page) == {"1-win-rate", "2-points-from-the-wedges", *(f"2-{name}" for name in shown)}
+    shown += ("distance-from-the-target-by-role", "points-from-the-wedges", "points-from-the-wedges-by-role")
+    assert names_in(page) == {"1-win-rate", *(f"2-{name}" for name in shown)}
     sources = re.findall(r'(?:src|href)="([^"#]+)"', text)
     assert sorted(sources) == sorted(
         f"data:image/png;base64,{base64.b64encode(p.read_bytes()).decode()}" for p in pictures

@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 
 from experiments.reports.figures import style
 
-_MOST_WRITTEN_CELLS = 16  # along one side
+_MOST_WRITTEN_CELLS, _MOST_FULL_CELLS = 16, 10  # in a row: with their values, and with their intervals too
 _LEAST_REACH = 0.15  # of the colours on either side of par, so that noise stays pale
 
 
 @style.styled()
 def matrix(
-    values: np.ndarray,
+    estimates: np.ndarray,
     names: tuple[Sequence[str], Sequence[str]],
     titles: tuple[str, str],
     unit: str,
@@ -24,8 +24,9 @@ def matrix(
     par: float | None = None,
 ) -> Figure:
     """`names` and `titles` are those of the rows, then of the columns. Colours show each cell's side of `par`."""
-    (rows, columns), is_written = names, len(names[1]) <= _MOST_WRITTEN_CELLS
-    width, height = (0.55 if len(columns) > 4 else 0.8, 0.32 if len(rows) < 20 else 0.2) if is_written else (0.15, 0.15)
+    (rows, columns), values = names, estimates[..., 0]
+    is_written, is_full = len(columns) <= _MOST_WRITTEN_CELLS, len(columns) <= _MOST_FULL_CELLS and len(rows) < 20
+    width, height = (0.8, 0.42) if is_full else (0.55, 0.32 if len(rows) < 20 else 0.2) if is_written else (0.15, 0.15)
     is_slanted = max(map(len, columns)) * 0.075 > width
     above = 0.5 + is_slanted * style.room_for(columns) * (0.7 if is_written else 0.85)
     beside = style.room_for(rows) + 1.6 + is_slanted * is_written * 0.3 * style.room_for(columns)
@@ -37,7 +38,11 @@ def matrix(
     for row, column in np.argwhere(~np.isnan(values)) if is_written else ():
         red, green, blue, _ = colours(norm(values[row, column]))
         ink = "black" if 0.3 * red + 0.6 * green + 0.1 * blue > 0.5 else "white"
-        axes.text(column, row, format(values[row, column], form), ha="center", va="center", color=ink, in_layout=False)
+        look: Any = {"ha": "center", "va": "center", "color": ink, "in_layout": False}
+        value, low, high = (format(number, form) for number in estimates[row, column])
+        axes.text(column, row - 0.14 * is_full, value, **look)
+        if is_full and not np.isnan(estimates[row, column, 1]):
+            axes.text(column, row + 0.25, f"{low.rstrip('%')} to {high.rstrip('%')}", size=6.5, **look)
     slant: Any = {"rotation": 45 if is_written else 90, "ha": "left", "va": "center", "rotation_mode": "anchor"}
     axes.tick_params(length=0, labeltop=True, labelbottom=False, labelsize=9 if is_written else 7)
     axes.set_yticks(range(len(rows)), style.shortened(rows))

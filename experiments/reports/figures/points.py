@@ -54,3 +54,15 @@ def grouped_dots(
     if any(labels):
         figure.legend(keys.values(), style.shortened(list(keys)), loc="outside lower center", ncols=in_a_line)
     return figure
+
+
+@style.styled()
+def bars(names: Sequence[str], shares: np.ndarray, unit: str) -> Figure:
+    """Parts of a whole, which have no intervals."""
+    figure = Figure((style.room_for(names) + _WIDTH, 0.8 + (0.3 if len(names) < 20 else 0.19) * len(names)))
+    axes = figure.add_subplot()
+    drawn = axes.barh(range(len(names)), shares, 0.6, color=style.COLOURS[0], tick_label=style.shortened(names))
+    axes.bar_label(drawn, fmt="{:.0%}", padding=3)
+    axes.set(xlabel=unit, ylim=(len(names) - 0.5, -0.5), xmargin=0.08)
+    style.in_percent(axes.xaxis)
+    return figure

@@ -58,13 +58,11 @@ def saved(figure: Figure) -> dict[str, bytes]:
 
 @styled()
 def relabel(figure: Figure, labels: Mapping[str, str]) -> set[str]:
-    """Replace titles, units and entries of legends. Returns those that the figure had."""
-    found = set()
-    for text in figure.findobj(Text):
-        if (words := text.get_text()) in labels:
-            text.set_text(labels[words])
-            found.add(words)
-    return found
+    """Replace titles, units and entries of legends. Returns all those that the figure had."""
+    found = {text: text.get_text() for text in figure.findobj(Text)}
+    for text, words in found.items():
+        text.set_text(labels.get(words, words))
+    return set(found.values())
 
 
 def shortened(names: Sequence[str]) -> list[str]:

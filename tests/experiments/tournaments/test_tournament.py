@@ -20,7 +20,7 @@ def test_json_has_a_row_for_each_argument_and_nothing_is_written(tmp_path, monke
     monkeypatch.chdir(tmp_path)
     field = ["random", "heuristic", "random", "random"]
     assert cli.main(["tournament", "noria", *field, "--games", "5", "--json"]) == 0
-    (rows,) = json.loads(capsys.readouterr().out).values()
+    rows = json.loads(capsys.readouterr().out)["players"]
     assert [row["name"] for row in rows] == field and [row["games"] for row in rows] == [8] * 4
     assert [row["label"] for row in rows] == ["random", "heuristic", "random #2", "random #3"]
     assert [row["win_rate"] for row in rows] == [0, 1, 0, 0]
