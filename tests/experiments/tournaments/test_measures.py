@@ -57,7 +57,7 @@ class Bettor(RandomPlayer):
 
 
 def test_poker_is_ranked_by_mean_return_which_is_that_of_the_environment(tmp_path):
-    """Always betting wins half of the pots from the script, and loses a third of a chip a hand: a lead of 2/3."""
+    """Always betting wins half of the pots from the script, and loses a third of a chip a hand."""
     game, field = KuhnPoker(), {"bettor": Bettor(), "script": "heuristic"}
     result = tournament(game, field, games=400, out=tmp_path, records=True)
     (bettor, script), returns = result.players, []
@@ -68,7 +68,7 @@ def test_poker_is_ranked_by_mean_return_which_is_that_of_the_environment(tmp_pat
             state.apply(action)
         returns.append(state.returns()[record["players"].index("script")])
     assert script["mean_return"] == pytest.approx(np.mean(returns)) == -bettor["mean_return"]
-    assert 0 < script["mean_return_low"] < 2 / 3 < script["mean_return_high"] and script["win_rate"] == 0.5
+    assert 0 < script["mean_return_low"] < 1 / 3 < script["mean_return_high"] and script["win_rate"] == 0.5
     assert str(result).index("script") < str(result).index("bettor")
     by_rating = str(tournament(game, field, games=400, out=tmp_path, records=True, rank_by="rating"))
     assert by_rating.index("bettor") < by_rating.index("script")
