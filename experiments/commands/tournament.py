@@ -2,6 +2,7 @@ import argparse
 import contextlib
 import sys
 
+from agents.language.limits import CONCURRENCY, RETRIES, TIMEOUT
 from experiments.commands import PLAYER_HELP, add_game, add_workers, game_options
 from experiments.tournaments.organiser import GAMES, tournament
 from experiments.tournaments.plan import RANKINGS
@@ -24,11 +25,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--records", action="store_true", help="also keep a record of each game, for tabletop replay")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the ranking")
     add_workers(parser)
+    models = parser.add_argument_group("language models")
+    models.add_argument("--concurrency", type=int, metavar="N", help=f"requests at once (default: {CONCURRENCY})")
+    models.add_argument(
+        "--retries", type=int, metavar="N", help=f"after a refused reply, before a random move (default: {RETRIES})"
+    )
+    models.add_argument("--timeout", type=float, metavar="SECONDS", help=f"for one request (default: {TIMEOUT:g})")
 
 
 def run(arguments: argparse.Namespace) -> None:
     names = "games", "seed", "snapshots", "cross_play", "alone", "rank_by", "out", "records", "workers", "ray"
-    settings = {name: getattr(arguments, name) for name in names}
+    settings = {name: getattr(arguments, name) for name in (*names, "concurrency", "retries", "timeout")}
     with contextlib.redirect_stdout(sys.stderr):  # a user's player may print
         standings = tournament(arguments.game, arguments.field, options=game_options(arguments), **settings)
     print(standings.to_json() if arguments.json else standings)

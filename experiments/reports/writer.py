@@ -8,13 +8,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from agents.language import Transcript
 from experiments.games import built_in_game
 from experiments.reports import page
 from experiments.reports.labels import Labels
 from experiments.reports.page import Section
 from experiments.reports.sources import Sources, find_sources
 from experiments.tournaments.analysis import Analysis
-from experiments.tournaments.folder import read_games, read_plan
+from experiments.tournaments.folder import REPLIES, read_games, read_plan
 from experiments.tournaments.plan import Plan
 from tabletop.errors import InputError, require
 from tabletop.storage.files import PathLike, write_atomically
@@ -82,8 +83,10 @@ def _sections(sources: Sources, labels: Labels) -> list[Section]:
 
 
 def _analysis(folder: Path, labels: Labels) -> Analysis:
-    plan = read_plan(folder)
-    return Analysis(labels.of_players(_with_todays_charts(plan)), read_games(folder, plan), {})
+    stored, tallies = read_plan(folder), Transcript(folder / REPLIES).tally()
+    plan = labels.of_players(_with_todays_charts(stored))
+    relabelled = {new: tallies[old] for old, new in zip(stored.labels, plan.labels, strict=True) if old in tallies}
+    return Analysis(plan, read_games(folder, stored), relabelled)
 
 
 def _with_todays_charts(plan: Plan) -> Plan:

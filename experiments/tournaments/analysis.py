@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from agents.language import Tally
 from experiments.tournaments import intervals, schedule
 from experiments.tournaments.equilibrium import maximal_lottery
 from experiments.tournaments.intervals import Estimate
@@ -23,7 +23,7 @@ class Analysis:
     `tallies` count the replies of language players, by label.
     """
 
-    def __init__(self, plan: Plan, results: Mapping[Kind, Results], tallies: Mapping[str, Any]) -> None:
+    def __init__(self, plan: Plan, results: Mapping[Kind, Results], tallies: Mapping[str, Tally]) -> None:
         self.plan, self.games, self.tallies = plan, results[Kind.RATED], tallies
         self._results = {kind: games for kind, games in results.items() if len(games.numbers)}
         self.field, self.teams = len(plan.players), plan.num_teams

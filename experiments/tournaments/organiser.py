@@ -1,20 +1,23 @@
 """From a game and its players to their standings."""
 
 import contextlib
+import itertools
 import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from agents.language import Limits, check_field
+from agents.language.limits import RETRIES
 from experiments.games import find_game
 from experiments.tournaments import schedule, sheets
 from experiments.tournaments.analysis import Analysis
 from experiments.tournaments.entrants import Entrant, Field, enter
-from experiments.tournaments.folder import FAILURE, Ledger, stored_plan
+from experiments.tournaments.folder import FAILURE, REPLIES, Ledger, stored_plan
 from experiments.tournaments.identity import carried_on
 from experiments.tournaments.plan import MAX_GAMES, RANKINGS, Plan
-from experiments.tournaments.playing import play
-from experiments.tournaments.referee import Referee
+from experiments.tournaments.playing import Bar, play
+from experiments.tournaments.referee import Referee, Speech
 from experiments.tournaments.standings import Standings
 from experiments.versions import versions
 from experiments.workers.pool import modules_behind, open_pool
@@ -44,6 +47,9 @@ def tournament(
     records: bool = False,
     workers: int = 1,
     ray: str | None = None,
+    concurrency: int | None = None,
+    retries: int | None = None,
+    timeout: float | None = None,
 ) -> Standings:
     """Play balanced games, and rate the players.
 
@@ -61,7 +67,10 @@ def tournament(
         out: A folder to keep the games in. The same call carries on with them.
         records: Also keep a record of each game.
         workers: Processes on this machine.
-        ray: The address of a cluster to play on.
+        ray: The address of a cluster to play on. With a language player, all is played in this process.
+        concurrency: How many games may ask a language player at once. The default is 8, or the player's own.
+        retries: How often its refused reply is asked for again, before a random move. The default is 2, or its own.
+        timeout: Seconds for one request to a model's server. The default is 120.
 
     Returns:
         The standings, which print as a ranking, and have `players`, `cycles` and `to_json()`.
@@ -69,13 +78,14 @@ def tournament(
     Raises:
         InputError: An argument is wrong, `out` holds something else, or a player failed. Finished games are kept.
     """
-    workers = whole_number("workers", workers, 1, 1024)
+    workers, limits = whole_number("workers", workers, 1, 1024), Limits(concurrency, retries, timeout)
     if true_or_false("records", records) and out is None:
         raise InputError("--records needs --out, the folder to keep them in")
     game, folder = find_game(game, options), None if out is None else Path(out).expanduser()
     if stored := stored_plan(folder) if folder else None:
         game = game.stored_as(stored.fingerprint) or game
     entrants = enter(game, players, true_or_false("snapshots", snapshots), stored.players if stored else ())
+    is_spoken = check_field(game, [player for entrant in entrants for player in entrant.players])
     games = schedule.rounded_games(whole_number("games", games, 1, MAX_GAMES), len(entrants), game.num_teams)
     plan = _plan(
         game,
@@ -86,28 +96,46 @@ def tournament(
         alone=_lone_deals(game, len(entrants), games) if true_or_false("alone", alone) else 0,
         rank_by=_ranking(game, rank_by),
         records=bool(records),
+        retries=(RETRIES if retries is None else int(retries)) if is_spoken else None,
     )
     if folder and stored:
         plan = carried_on(stored, plan, game, folder)
-    referee = Referee(game, plan, [entrant.to_send for entrant in entrants], watchdog.PATIENCE)
-    modules = modules_behind(game, (source for entrant in entrants for source in entrant.to_send))
-    modules += [module for entrant in entrants for module in entrant.modules]
+    if is_spoken:
+        return Standings(_run(game, plan, entrants, folder, limits=limits))
+    return Standings(_run(game, plan, entrants, folder, workers=workers, ray=ray))
+
+
+def _run(
+    game: Game,
+    plan: Plan,
+    entrants: list[Entrant],
+    folder: Path | None,
+    *,
+    workers: int = 1,
+    ray: str | None = None,
+    limits: Limits | None = None,
+) -> Analysis:
+    bar, players = Bar(), [entrant.to_send for entrant in entrants]
+    speech = Speech(limits, folder / REPLIES if folder else None, bar.advance) if limits else None
+    referee = Referee(game, plan, players, watchdog.PATIENCE, speech)
+    modules = modules_behind(game, itertools.chain(*players)) + [name for one in entrants for name in one.modules]
     with (
         open_pool(referee, workers=workers, ray=ray, modules=modules) as pool,
         folders.held(folder) if folder else contextlib.nullcontext(),
     ):
-        analysis = Analysis(plan, play(plan, pool, Ledger(folder, plan, game) if folder else None), {})
+        results = play(plan, pool, Ledger(folder, plan, game) if folder else None, bar)
+        analysis = Analysis(plan, results, speech.transcript.tally() if speech else {})
         if folder:
             (folder / FAILURE).unlink(missing_ok=True)
             for name, sheet in sheets.all_sheets(analysis).items():
                 write_sheet(folder / f"{name}.csv", sheet)
-    return Standings(analysis)
+    return analysis
 
 
 def _plan(game: Game, entrants: list[Entrant], **settings: Any) -> Plan:
     return Plan(
         env_id=game.env_id,
-        options=json.loads(json.dumps(game.options, default=str)),
+        options=json.loads(json.dumps(game.options | dict(game.live_options), default=_in_words)),
         fingerprint=game.fingerprint,
         num_players=game.num_players,
         num_teams=game.num_teams,
@@ -119,6 +147,11 @@ def _plan(game: Game, entrants: list[Entrant], **settings: Any) -> Plan:
         versions=versions(),
         **settings,
     )
+
+
+def _in_words(option: object) -> str:
+    """Of a value that JSON lacks. A function's own text has an address, which differs from run to run."""
+    return getattr(option, "__qualname__", type(option).__name__) if callable(option) else str(option)
 
 
 def _cross_games(game: Game, field: int, games: int, wanted: int | None) -> int:

@@ -19,24 +19,37 @@ from tabletop.errors import InputError
 _GAME = {Kind.RATED: "game", Kind.CROSS_PLAY: "cross-play game", Kind.ALONE: "--alone game"}
 
 
-def play(plan: Plan, pool: Pool, ledger: Ledger | None) -> dict[Kind, Results]:
+class Bar:
+    """The games that have been played, shown on a terminal."""
+
+    def __init__(self) -> None:
+        self.progress = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+        self._task = self.progress.add_task("Playing")
+
+    def show(self, played: int, total: int) -> None:
+        self.progress.update(self._task, completed=played, total=total)
+
+    def advance(self) -> None:
+        self.progress.advance(self._task)
+
+
+def play(plan: Plan, pool: Pool, ledger: Ledger | None, bar: Bar) -> dict[Kind, Results]:
     chunks = schedule.chunks(plan)
     parts = ledger.recall(chunks) if ledger else {}
     missing = [one for one in chunks if one.key not in parts or len(parts[one.key].numbers) < len(one.numbers)]
     for chunk in missing:
         pool.submit(chunk)
-    with (
-        _saving(ledger),
-        Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar,
-    ):
-        task = bar.add_task("Playing", total=len(chunks), completed=len(chunks) - len(missing))
+    total, left = (sum(len(chunk.numbers) for chunk in some) for some in (chunks, missing))
+    bar.show(total - left, total)
+    with _saving(ledger), bar.progress:
         for played in pool.results():
             parts[played.chunk.key] = played.results
             if ledger:
                 ledger.add(played)
             if played.failure:
                 raise _blame(plan, played.chunk, played.failure, ledger)
-            bar.advance(task)
+            left -= len(played.chunk.numbers)
+            bar.show(total - left, total)
     return {kind: joined([parts[one.key] for one in chunks if one.kind == kind]) for kind in plan.kinds}
 
 
@@ -54,6 +67,11 @@ def _saving(ledger: Ledger | None) -> Iterator[None]:
 
 
 def _blame(plan: Plan, chunk: Chunk, failure: Failure, ledger: Ledger | None) -> InputError:
+    if failure.is_the_servers:
+        kept = f"{ledger.games_kept:,} finished games and every reply" if ledger else "With --out, games and replies"
+        return InputError(
+            f"the player {failure.label!r} {failure.deed}. {kept} are kept, and the same command carries on"
+        )
     message = (
         f"the player {failure.label!r} {failure.deed}. This was at move {len(failure.moves.actions) + 1} of "
         f"{_GAME[chunk.kind]} {chunk.numbers[failure.row]}, dealt from seed {chunk.seeds[failure.row]}; "

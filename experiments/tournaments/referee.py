@@ -1,12 +1,16 @@
 """Playing one chunk of a tournament, in whichever process."""
 
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from agents.language import EndpointError, Limits, SpokenMatches, Transcript
 from agents.names import load
 from experiments.tournaments import schedule
 from experiments.tournaments.plan import Kind, Plan
@@ -33,6 +37,7 @@ class Failure(NamedTuple):
     row: int  # in the chunk
     moves: Moves  # of that game, until then
     traceback: str
+    is_the_servers: bool
 
 
 class Played(NamedTuple):
@@ -43,17 +48,32 @@ class Played(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Speech:
+    """What a tournament with a language player needs. It stays in one process, as its limit and its log must."""
+
+    limits: Limits
+    log: Path | None
+    on_finish: Callable[[], object]  # of each game
+
+    @cached_property
+    def transcript(self) -> Transcript:
+        """Read at the first use, by when the folder is held."""
+        return Transcript(self.log)
+
+
+@dataclass(frozen=True)
 class Referee:
     game: Game
     plan: Plan
     players: list[list[Player | str]]  # for each entry, one or those that are pooled
     patience: float
+    speech: Speech | None
 
     def __call__(self, chunk: Chunk) -> Played:
         labels = [label for label, pooled in zip(self.plan.labels, self.players, strict=True) for _ in pooled]
         sources = (source for pooled in self.players for source in pooled)
         players = [self._made(source, label) for source, label in zip(sources, labels, strict=True)]
-        matches, failure = Matches(self.game, players, chunk.seeds, first_id=chunk.first_id, counting=True), None
+        matches, failure = self._matches(chunk, players, labels), None
 
         def wait() -> watchdog.Wait | None:
             asking = matches.asking
@@ -67,11 +87,27 @@ class Referee:
         except PlayerError as error:
             trace = "".join(traceback.format_exception(error.__cause__)) if error.__cause__ else ""
             player, row = matches.culprit
-            failure = Failure(labels[player], error.deed, row, _moves(matches, row), trace)
+            is_the_servers = isinstance(error.__cause__, EndpointError)
+            failure = Failure(labels[player], error.deed, row, _moves(matches, row), trace, is_the_servers)
         rows = np.flatnonzero(matches.finished)
         recorded = rows.tolist() if self.plan.records and chunk.kind == Kind.RATED else []
         results = self._results(chunk, matches).only(rows)
         return Played(chunk, results, [_moves(matches, row) for row in recorded], failure)
+
+    def _matches(self, chunk: Chunk, players: list[Player], labels: list[str]) -> Matches | SpokenMatches:
+        if not self.speech:
+            return Matches(self.game, players, chunk.seeds, first_id=chunk.first_id, counting=True)
+        return SpokenMatches(
+            self.game,
+            players,
+            chunk.seeds,
+            first_id=chunk.first_id,
+            labels=labels,
+            numbers=chunk.numbers,
+            transcript=self.speech.transcript,
+            limits=self.speech.limits,
+            on_finish=self.speech.on_finish,
+        )
 
     def _made(self, source: Player | str, label: str) -> Player:
         """Anew for each chunk, so that no result depends on which chunks a worker played before."""
@@ -88,7 +124,7 @@ class Referee:
             line_ups += (chunk.line_ups == entry) * schedule.turns(self.plan, entry, chunk.deals)[:, None]
         return line_ups
 
-    def _results(self, chunk: Chunk, matches: Matches) -> Results:
+    def _results(self, chunk: Chunk, matches: Matches | SpokenMatches) -> Results:
         scores, shares = (values[:, : self.game.num_teams] for values in matches.outcomes)
         won = shares > 0
         shares = won / np.maximum(won.sum(axis=1, keepdims=True), 1)  # the batch has thirds in single precision
@@ -96,5 +132,5 @@ class Referee:
         return Results(*dealt, matches.truncated, chunk.line_ups, scores.astype(np.int64), shares, matches.counts)
 
 
-def _moves(matches: Matches, row: int) -> Moves:
+def _moves(matches: Matches | SpokenMatches, row: int) -> Moves:
     return Moves(matches.actions(row), matches.words(row), matches.places(row))

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from agents import from_text
 from agents.checkpoints import save_checkpoint
 from agents.network import Network
 from tabletop.core.players import RandomPlayer
+from tests.language_models import obliging
 
 
 class Hooked(RandomPlayer):
@@ -46,6 +48,10 @@ def untrained_checkpoint(path, game, seed=0):
     path.parent.mkdir(parents=True, exist_ok=True)
     save_checkpoint(path, network, game, 0)
     return path
+
+
+def talker(game):
+    return from_text(obliging, game)
 
 
 def files_in(folder):

@@ -15,12 +15,6 @@ from tests.manual import ROOT
 SAMPLE = ROOT / "tests/samples/tournament-v1"
 
 
-@pytest.fixture
-def quick(monkeypatch):
-    """Figures are built, and then not drawn: a PNG's header stands for each."""
-    monkeypatch.setattr(figures, "saved", lambda figure: {"png": b"\x89PNG" + bytes(20)})
-
-
 def a_run(folder, seed, wins):
     folder.mkdir(parents=True)
     summary = {"env_id": "tabletop/noria-v0", "seed": seed, "steps": max(wins), "seconds": 60}
