@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from agents.language.limits import TIMEOUT, Limits
 from agents.language.transcript import Reply
 from tabletop.errors import InputError, printable, require
 
@@ -26,6 +27,7 @@ class _Message(msgspec.Struct):
 
 class _Choice(msgspec.Struct):
     message: _Message
+    finish_reason: str | None = None
 
 
 class _Usage(msgspec.Struct):
@@ -58,11 +60,13 @@ class Endpoint:
             raise InputError(f"{needs} a key in OPENAI_API_KEY, and the one there has a character that no key has")
         return url, key
 
-    def __call__(self, prompt: str, timeout: float) -> Reply:
+    def __call__(self, prompt: str, limits: Limits) -> Reply:
         openai, (url, key) = require("openai", "llm"), self._settings()
         create = _client(url, key).chat.completions.with_raw_response.create
+        messages, timeout = [{"role": "user", "content": prompt}], limits.timeout or TIMEOUT
+        length = {"max_completion_tokens": int(limits.max_tokens)} if limits.max_tokens else {}
         try:
-            body = create(model=self.model, messages=[{"role": "user", "content": prompt}], timeout=timeout).text
+            body = create(model=self.model, messages=messages, timeout=timeout, **length).text
             completion = msgspec.json.decode(body, type=_Completion)
         except openai.APITimeoutError:
             fault = f"took over {timeout:g} s at each of {SERVER_RETRIES + 1} tries"
@@ -73,8 +77,9 @@ class Endpoint:
         except msgspec.DecodeError:
             fault = f"answered with something other than a chat completion: {body}"
         else:
-            usage, text = completion.usage or _Usage(), completion.choices[0].message.content or ""
-            return Reply(_without(key, text), usage.prompt_tokens, usage.completion_tokens)
+            choice, usage = completion.choices[0], completion.usage or _Usage()
+            text = _without(key, choice.message.content or "")
+            return Reply(text, usage.prompt_tokens, usage.completion_tokens, choice.finish_reason == "length")
         # Raised out here, so that no traceback holds the client's error, in which a server may quote the key.
         host, fault = _URL.sub(r"\1", url), " ".join(_without(key, fault).split())
         raise EndpointError(printable(f"the server at {host} {fault[:300]}"))

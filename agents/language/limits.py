@@ -19,12 +19,15 @@ class Limits:
     concurrency: int | None = None  # requests at once
     retries: int | None = None  # after a refused reply
     timeout: float | None = None  # seconds for one request
+    max_tokens: int | None = None  # in one reply
 
     def __post_init__(self) -> None:
         if self.concurrency is not None:
             whole_number("concurrency", self.concurrency, 1, 1000)
         if self.retries is not None:
             whole_number("retries", self.retries, 0, 100)
+        if self.max_tokens is not None:
+            whole_number("max_tokens", self.max_tokens, 1, 10_000_000)
         is_number = isinstance(self.timeout, numbers.Real) and not isinstance(self.timeout, bool)
         if self.timeout is not None and not (is_number and 0 < self.timeout <= 86_400):
             raise InputError(f"timeout must be a number of seconds, above 0 and up to a day, not {brief(self.timeout)}")

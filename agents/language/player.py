@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from agents.language.endpoint import Endpoint, EndpointError
-from agents.language.limits import CONCURRENCY, RETRIES, TIMEOUT, Limits, concurrently
+from agents.language.limits import CONCURRENCY, RETRIES, Limits, concurrently
 from agents.language.transcript import OCCASION, Occasion, Reply
 from tabletop.core.asking import PlayerError
 from tabletop.core.game import Game
@@ -52,7 +52,7 @@ def provide(name: str, game: Game) -> Player:
 class _Function:
     ask: Callable[[str], str | None]
 
-    def __call__(self, prompt: str, timeout: float) -> Reply:
+    def __call__(self, prompt: str, limits: Limits) -> Reply:
         if not isinstance(text := self.ask(prompt), str | None):
             raise InputError(f"ask must return the text of a reply, not {brief(text)}")
         return Reply((text or "").encode(errors="replace").decode())  # a lone surrogate could not be read back
@@ -61,7 +61,7 @@ class _Function:
 class LanguagePlayer(Player):
     in_words, reads_observation = True, False
 
-    def __init__(self, ask: Callable[[str, float], Reply], game: Game, limits: Limits) -> None:
+    def __init__(self, ask: Callable[[str, Limits], Reply], game: Game, limits: Limits) -> None:
         self._ask, self._rules = ask, game.env_id
         self.concurrency = limits.concurrency or CONCURRENCY
         self._retries = RETRIES if limits.retries is None else limits.retries
@@ -92,11 +92,11 @@ class LanguagePlayer(Player):
         occasion = OCCASION.get() or Occasion()
         retries = self._retries if occasion.limits.retries is None else occasion.limits.retries
         for attempt in range(retries + 1):
-            reply = (recalled := occasion.recall(prompt)) or self._ask(prompt, occasion.limits.timeout or TIMEOUT)
-            try:
-                meaning, refusal = understand(reply.text), None
+            reply = (recalled := occasion.recall(prompt)) or self._ask(prompt, occasion.limits)
+            try:  # the "dial 6" at the end of a cut reply may have been "dial 60"
+                meaning, refusal = understand(reply.text.rpartition("\n")[0] if reply.cut else reply.text), None
             except InputError as error:
-                meaning, refusal = None, str(error)
+                meaning, refusal = None, "the reply was too long, and was cut: " * reply.cut + str(error)
             if not recalled:
                 occasion.log(prompt, reply, refusal, gave_up=bool(refusal) and attempt == retries)
             if not refusal:

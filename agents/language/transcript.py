@@ -22,6 +22,7 @@ class Reply(NamedTuple):
     text: str
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    cut: bool = False  # at a limit on its length
 
 
 class Exchange(msgspec.Struct, frozen=True, kw_only=True):
@@ -36,6 +37,7 @@ class Exchange(msgspec.Struct, frozen=True, kw_only=True):
     reply: str
     prompt_tokens: int | None
     completion_tokens: int | None
+    cut: bool
     refused: str | None  # why
     gave_up: bool  # this was the last try, and it was refused too
 
@@ -72,7 +74,7 @@ class Transcript:
                     self._cut_at = file.tell() - len(line)
                 elif line.strip():
                     one = _parsed(line, f"{path}: line {number}")
-                    reply = Reply(one.reply, one.prompt_tokens, one.completion_tokens)
+                    reply = Reply(one.reply, one.prompt_tokens, one.completion_tokens, one.cut)
                     self._earlier[_key(one.player, one.game_id, one.move, one.prompt)] = reply
                     self._count(one)
 
@@ -127,6 +129,7 @@ class Occasion:
             reply=reply.text,
             prompt_tokens=reply.prompt_tokens,
             completion_tokens=reply.completion_tokens,
+            cut=reply.cut,
             refused=refused,
             gave_up=gave_up,
         )

@@ -21,11 +21,23 @@ from tabletop.storage.files import PathLike
 Seated = Mapping[int, Player | PathLike]
 
 
+class _Prompt(str):
+    """PettingZoo's check wants every observation to have its space's `dtype`."""
+
+    dtype = np.dtype(str)
+
+
 class _AnyText(spaces.Text):
-    """Gymnasium's own space would have to list every character of Unicode."""
+    """Gymnasium's own space would have to list every character of Unicode. A sample is a legal move, if one is due."""
 
     def __init__(self) -> None:
         super().__init__(100_000, charset=string.printable)
+        self.legal: list[str] = []
+
+    def sample(self, mask: Any = None, **options: Any) -> str:  # type: ignore[override]
+        if self.legal and mask is None and not options:
+            return self.legal[self.np_random.integers(len(self.legal))]
+        return super().sample(mask, **options)
 
     def contains(self, x: Any) -> bool:
         return isinstance(x, str)
@@ -50,7 +62,8 @@ class TextEnv(AecEnv):
         self._language, self._shuffle = language, true_or_false("shuffle", shuffle)
         self._conversation = self._seated(game.new(0))  # a table that cannot play is refused now, and not at a reset
         self.observation_spaces = {agent: _AnyText() for agent in self._names}
-        self.action_spaces = {agent: _AnyText() for agent in self._names}
+        self._replies = {agent: _AnyText() for agent in self._names}
+        self.action_spaces = dict(self._replies)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         super().reset(seed, options)
@@ -58,7 +71,7 @@ class TextEnv(AecEnv):
         self._go_on()
 
     def observe(self, agent: str) -> str:
-        return self._started().prompt(self._seat(agent))
+        return _Prompt(self._started().prompt(self._seat(agent)))
 
     def step(self, action: Any) -> None:
         conversation, was_illegal = self._started(), False
@@ -110,3 +123,4 @@ class TextEnv(AecEnv):
         self._pay()
         if seat is not None:
             self.agent_selection = self._names[seat]
+            self._replies[self.agent_selection].legal = conversation.legal_names()

@@ -4,6 +4,7 @@ A move that stands alone, as a line or a sentence, counts before one that ends a
 that before one that is only mentioned. Different moves of the same standing make a reply ambiguous.
 """
 
+import functools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -37,7 +38,7 @@ class Replies:
         self._verbs = {_verb(name) for name in legal}
         # Where all the legal moves have one verb, it may be left out: "60" for "dial 60".
         self._implied = _verb(legal[0]) if len(self._verbs) == 1 and all(" " in name for name in legal) else ""
-        endings = tuple(name.partition(" ")[2] for name in legal if self._implied)
+        endings = tuple(name.partition(" ")[2] for name in names if self._implied and _verb(name) == self._implied)
         self._patterns = patterns(tuple(names), endings, free_verb)
 
     def find(self, reply: str) -> Found:
@@ -112,6 +113,7 @@ def _tidy(reply: str) -> str:
     return "\n".join(filter(None, lines))
 
 
+@functools.lru_cache(4096)
 def _verb(name: str) -> str:
     """Empty for an action that is only a number."""
     return key(name).partition(" ")[0].strip("0123456789.,-")

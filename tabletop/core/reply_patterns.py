@@ -6,6 +6,7 @@ that takes free words. `open` has the quotes or marks of emphasis before it.
 
 import functools
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -53,14 +54,21 @@ def patterns(names: tuple[str, ...], endings: tuple[str, ...], free_verb: str) -
 def key(name: str) -> str:
     """The same for all the ways to write one action."""
     spaced = re.sub(rf"(?<=[a-z]{{3}})(?=\d)|{_GAP}", " ", name.lower())
-    return " ".join(re.sub(r"(?<![\w.,-])0*(\d+?)(?:\.0+)?%?$", r"\1", spaced).split())
+    return " ".join(re.sub(r"(?<![\w.,-])(?:0(?=\d))*+(\d++)(?:\.0+)?%?$", r"\1", spaced).split())
 
 
 def _any_of(names: Sequence[str]) -> str:
-    """Any number may stand for the one that ends an action, so that a wrong one is noticed."""
+    """These actions and their like, such as the same verb with any number, so that a wrong one is noticed."""
+    shapes = defaultdict(list)
+    for words in filter(None, (key(name).split() for name in names)):
+        shapes[len(words), words[0] if words[1:] else "", words[-1].isdecimal()].append(words)
     forms = []
-    for name in sorted(filter(None, map(key, names)), key=len, reverse=True):
-        *first, last = name.split()
-        start = "".join(re.escape(word) + _GAP for word in first)
-        forms.append(start + "?" * bool(first) + _NUMBER if last.isdecimal() else start + re.escape(last))
-    return rf"(?:{'|'.join(dict.fromkeys(forms)) or '(?!)'})(?![^\W_])"
+    for (length, _, is_numbered), alike in sorted(shapes.items(), reverse=True):
+        *first, last = (_one_of(set(words)) for words in zip(*alike, strict=True))
+        start = "".join(word + _GAP for word in first)
+        forms.append(start + "?" * (length > 1) + _NUMBER if is_numbered else start + last)
+    return rf"(?:{'|'.join(forms) or '(?!)'})(?![^\W_])"
+
+
+def _one_of(words: set[str]) -> str:
+    return f"(?:{'|'.join(map(re.escape, sorted(words, key=len, reverse=True)))})"

@@ -1,3 +1,4 @@
+import json
 import pickle
 import re
 import threading
@@ -10,7 +11,7 @@ import pytest
 import agents
 import noria_env
 import wavelength_env
-from agents.language import endpoint
+from agents.language import Limits, endpoint
 from tabletop import InputError
 from tests.language_models import KEY, Recorder, obliging, serving
 from tests.playing import play
@@ -141,4 +142,13 @@ def test_a_slow_server_is_asked_again_and_then_given_up(monkeypatch):
         serving(monkeypatch, lambda prompt: time.sleep(1)),
         pytest.raises(InputError, match=r"took over 0\.05 s at each of 2 tries"),
     ):
-        endpoint.Endpoint("small")("Hello", 0.05)
+        endpoint.Endpoint("small")("Hello", Limits(timeout=0.05))
+
+
+def test_the_last_line_of_a_reply_that_was_cut_short_is_not_played(game, monkeypatch):
+    cut = 200, json.dumps({"choices": [{"message": {"content": "Loud.\ndial 6"}, "finish_reason": "length"}]})
+    state = play(game.new(0), "side 0", "clue 0", "heckle stay")
+    with serving(monkeypatch, lambda prompt: "dial 60" if "was cut" in prompt else cut) as requests:
+        assert move(agents.load("llm:small", game), state) == "dial 60"
+        endpoint.Endpoint("small")("Hello", Limits(max_tokens=9))
+    assert [request.get("max_completion_tokens") for request in requests] == [None, None, 9]
