@@ -18,7 +18,11 @@ def ppo_loss(batch: "Minibatch") -> Tensor:
     clipped = ratios.clamp(1 - settings.clip, 1 + settings.clip)
     policy_loss = -torch.min(ratios * advantages, clipped * advantages).mean()
     value_loss = (batch.values - batch.returns).square().mean()
-    return policy_loss + settings.value_weight * value_loss - batch.entropy_weight * batch.entropies.mean()
+    loss = policy_loss + settings.value_weight * value_loss - batch.entropy_weight * batch.entropies.mean()
+    if settings.magnet:
+        divergences = (batch.logits.softmax(dim=1) * (batch.logits - batch.average_logits)).sum(dim=1)
+        loss = loss + settings.magnet * divergences.mean()
+    return loss
 
 
 def imitation_loss(batch: "Minibatch", entropy_weight: float) -> Tensor:

@@ -35,6 +35,7 @@ class Ppo(Stored, frozen=True):
     value_weight: Weight = 0.5
     max_gradient: Weight = 0.5
     averaging: Share = 0.0  # a snapshot averages the weights over about this share of the updates so far
+    magnet: Weight = 0.0  # the weight of the KL divergence from that average
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
 
 

@@ -1,0 +1,113 @@
+import pickle
+import signal
+
+import numpy as np
+import pytest
+import torch
+
+import agents
+import experiments
+import wavelength_env
+from agents.checkpoints import read_tensors
+from agents.learning.ppo import Learner
+from experiments import cli
+from experiments.training.run_folder import read_metrics
+from tabletop import InputError
+from tests.agents import own
+
+SMALL = {
+    "steps": 1000,
+    "ppo": {"games": 16, "rollout_steps": 24, "minibatch": 128, "averaging": 0.5, "magnet": 0.1},
+    "tastes": {"terms": [{"observation": "own_score", "noise": 0.1}]},
+    "imitation": {"until": 0},
+    "league": {"past_selves": 2, "snapshots": 3},
+    "evaluation": {"games": 10, "sample": True},
+}
+
+
+def train(out, **given):
+    return experiments.train("wavelength", config=SMALL, out=out, **given)
+
+
+def stored(run):
+    return read_tensors(run / "resume.safetensors", 99)[0]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return train(tmp_path_factory.mktemp("own") / "run", network=own.Net, loss=own.kl_penalty)
+
+
+def test_a_module_stopped_after_every_update_ends_on_the_same_weights(run, tmp_path, monkeypatch):
+    iterate, stream = Learner.iterate, torch.get_rng_state()
+    monkeypatch.setattr(Learner, "iterate", lambda *given: signal.raise_signal(signal.SIGINT) or iterate(*given))
+    for _ in read_metrics(run)[1:]:
+        with pytest.raises(KeyboardInterrupt):
+            train(tmp_path, network="tests.agents.own:Net", loss="tests.agents.own:kl_penalty", resume=True)
+    np.testing.assert_equal(stored(tmp_path), stored(run))
+    assert any(name.startswith("league/") for name in stored(run))
+    assert torch.equal(stream, torch.get_rng_state())
+
+
+@pytest.mark.parametrize("prefix", ["", "sample:", "mcts:4:"])
+def test_its_checkpoint_plays_by_name_and_after_pickling(run, prefix):
+    state = wavelength_env.game().new(0)
+    player = agents.load(f"{prefix}tests.agents.own:Net:{run}", state.game)
+    assert pickle.loads(pickle.dumps(player)).act(state.view(0)) == player.act(state.view(0))
+
+
+def test_it_plays_as_the_module_with_the_checkpoints_weights_and_no_taste(run):
+    view = wavelength_env.game().new(0).view(0)
+    module, tensors = own.Net(view.game, 1).eval(), read_tensors(run / "checkpoints/best.safetensors", 2)[0]
+    module.load_state_dict({name: torch.tensor(tensor) for name, tensor in tensors.items()})
+    value = module(torch.tensor(np.pad(view.observation, ((0, 0), (0, 1)))))[1].item()
+    assert agents.load(f"tests.agents.own:Net:{run}", view.game).analyse(view)[1] == pytest.approx([value])
+
+
+def test_a_factory_without_extra_inputs_trains_without_tastes_and_can_be_trained_on(tmp_path):
+    first = train(tmp_path / "first", network=own.plain, steps=100)
+    assert stored(first)["policy/trunk.0.weight"].shape == (8, wavelength_env.game().observation_size)
+    second = train(tmp_path / "second", network=own.plain, steps=100, init=first, tune={"ppo.learning_rate": 0})
+    np.testing.assert_equal(stored(second)["policy/value.weight"], stored(first)["policy/value.weight"])
+
+
+def test_a_loss_from_the_command_line_is_what_is_learnt(tmp_path):
+    tunes = ["ppo.games=16", "ppo.rollout_steps=24", "ppo.epochs=20", "imitation.until=0", "evaluation.games=2"]
+    arguments = ["--loss", "tests.agents.own:second_side", "--steps", "300", *(f"--tune={one}" for one in tunes)]
+    assert cli.main(["train", "wavelength", "--out", str(tmp_path), *arguments]) == 0
+    view = wavelength_env.game().new(0).view(0)
+    assert agents.load(tmp_path, view.game).analyse(view)[0][0, 1] > 0.95
+
+
+def test_the_figures_of_a_loss_are_logged(run):
+    assert read_metrics(run)[-1]["loss/kl"] > 0
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"network": own.no_values}, r"must return logits \[rows, \d+\] and values \[rows\]"),
+        ({"network": lambda game: 3}, "must return a torch.nn.Module"),
+        ({"network": torch.nn.Linear(1, 1)}, "must be a function"),
+        ({"network": "tests.agents.own:absent"}, "has no attribute 'absent'"),
+        ({"loss": lambda batch: batch.values}, "a tensor of one number"),
+        ({"loss": lambda batch: batch.valeus}, "no attribute 'valeus'"),
+        ({"tune": {"network": "tests.agents.own:Net"}}, "with --network"),
+        ({"network": own.Net, "init": "champion"}, "holds the built-in policy network"),
+    ],
+)
+def test_bad_code_gets_its_cause_and_makes_no_folder(tmp_path, given, cause):
+    with pytest.raises(InputError, match=cause):
+        train(tmp_path / "run", **given)
+    assert not (tmp_path / "run").exists()
+
+
+def test_no_file_brings_its_code_along(run):
+    with pytest.raises(InputError, match="MODULE:FACTORY:"):
+        agents.load(run, wavelength_env.game())
+    with pytest.raises(InputError, match="with --network"):
+        train(run, resume=True)
+    with pytest.raises(InputError, match="with --loss"):
+        train(run, resume=True, network=own.Net)
+    with pytest.raises(InputError, match="has loss = 'kl_penalty', not 'second_side'"):
+        train(run, resume=True, network=own.Net, loss=own.second_side)
