@@ -3,7 +3,7 @@
 import numpy as np
 
 from noria_env.rules.actions import SELL, TRADE
-from noria_env.rules.payment import give_up_good
+from noria_env.rules.payment import give_up_goods
 from noria_env.rules.records import State, mover
 from noria_env.rules.words import ACTIONS, FIRST_COMPLEX, NUM_GOODS, NUM_RESOURCES
 from tabletop.kit import rule
@@ -13,7 +13,7 @@ SIMPLE_PRICE, COMPLEX_PRICE, RESOURCE_PRICE = 2, 3, 3  # in knowledge
 
 @rule
 def sell(state: State, good: int) -> None:
-    give_up_good(mover(state), good)
+    give_up_goods(mover(state), good, 1)
     mover(state).knowledge += SIMPLE_PRICE if good < FIRST_COMPLEX else COMPLEX_PRICE
     state.stage = ACTIONS
 

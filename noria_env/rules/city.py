@@ -3,7 +3,7 @@
 import numpy as np
 
 from noria_env.rules.actions import BUY, INVEST
-from noria_env.rules.payment import complex_goods_held, resources_held, settle, simple_goods_held
+from noria_env.rules.payment import complex_goods_held, fewest_lacking, resources_held, settle, simple_goods_held
 from noria_env.rules.records import Board, State, mover
 from noria_env.rules.wheel import empty_slots
 from noria_env.rules.words import (
@@ -29,22 +29,47 @@ def surcharge(state: State, seat: int, path: int) -> int:
 
 
 @rule
-def shortfall(state: State, board: Board, seat: int, path: int) -> int:
-    """How many items a seat lacks for the next level of a path."""
+def lacking(state: State, board: Board, seat: int, path: int) -> tuple[int, int, int, int]:
+    """What a seat lacks for the next level of a path: fixed resources, any resources, simple and complex goods."""
     player = state.players[seat]
     cost = board.level_costs[path, player.levels[path]]
-    lacking = left_over = 0
+    fixed = left_over = 0
     for resource in range(NUM_RESOURCES):
-        lacking += max(cost.fixed[resource] - player.resources[resource], 0)
+        fixed += max(cost.fixed[resource] - player.resources[resource], 0)
         left_over += max(player.resources[resource] - cost.fixed[resource], 0)
-    lacking += max(cost.chosen[ANY_RESOURCE] + surcharge(state, seat, path) - left_over, 0)
-    lacking += max(cost.chosen[ANY_SIMPLE] - simple_goods_held(player), 0)
-    return lacking + max(cost.chosen[ANY_COMPLEX] - complex_goods_held(player), 0)
+    return (
+        fixed,
+        max(cost.chosen[ANY_RESOURCE] + surcharge(state, seat, path) - left_over, 0),
+        max(cost.chosen[ANY_SIMPLE] - simple_goods_held(player), 0),
+        max(cost.chosen[ANY_COMPLEX] - complex_goods_held(player), 0),
+    )
+
+
+@rule
+def shortfall(state: State, board: Board, seat: int, path: int) -> int:
+    """How many items a seat lacks for the next level of a path, leaving aside its terms, which few boards have."""
+    fixed, resources, simple, complex_ = lacking(state, board, seat, path)
+    return fixed + resources + simple + complex_
+
+
+@rule
+def shortfall_with_terms(state: State, board: Board, seat: int, path: int) -> int:
+    fixed, resources, simple, complex_ = lacking(state, board, seat, path)
+    player = state.players[seat]
+    level, held, goods = player.levels[path], player.resources, player.goods
+    terms, due = board.level_terms[path, level], board.level_costs[path, level].fixed
+    spare = max(held[0] - due[0], 0), max(held[1] - due[1], 0), max(held[2] - due[2], 0)
+    resources = max(resources, fewest_lacking(spare, terms))
+    simple = max(simple, terms.same[ANY_SIMPLE] - max(goods[0], goods[1], goods[2]))
+    complex_ = max(complex_, terms.same[ANY_COMPLEX] - max(goods[3], goods[4]))
+    return fixed + resources + simple + complex_
 
 
 @rule
 def can_invest(state: State, board: Board, path: int) -> bool:
-    return mover(state).levels[path] < TOP_LEVEL and shortfall(state, board, state.to_move, path) == 0
+    if mover(state).levels[path] == TOP_LEVEL or shortfall(state, board, state.to_move, path) > 0:
+        return False
+    return not board.has_terms or shortfall_with_terms(state, board, state.to_move, path) == 0
 
 
 @rule
@@ -56,6 +81,7 @@ def invest(state: State, board: Board, path: int) -> None:
     state.turn.owed[ANY_RESOURCE] = cost.chosen[ANY_RESOURCE] + surcharge(state, state.to_move, path)
     state.turn.owed[ANY_SIMPLE] = cost.chosen[ANY_SIMPLE]
     state.turn.owed[ANY_COMPLEX] = cost.chosen[ANY_COMPLEX]
+    state.turn.terms = board.level_terms[path, player.levels[path]]
     player.levels[path] += 1
     settle(state)
 
@@ -63,15 +89,15 @@ def invest(state: State, board: Board, path: int) -> None:
 @rule
 def can_buy(state: State, board: Board, kind: int) -> bool:
     has_room = board.replace_discs != 0 or empty_slots(mover(state)) > state.turn.num_waiting
-    return has_room and state.market[kind] > 0 and resources_held(mover(state)) >= board.price[kind]
+    return has_room and state.market[kind] > 0 and resources_held(mover(state)) >= state.prices[kind]
 
 
 @rule
-def buy(state: State, board: Board, kind: int) -> None:
+def buy(state: State, kind: int) -> None:
     state.market[kind] -= 1
     state.turn.waiting[state.turn.num_waiting] = kind
     state.turn.num_waiting += 1
-    state.turn.owed[ANY_RESOURCE] = board.price[kind]
+    state.turn.owed[ANY_RESOURCE] = state.prices[kind]
     settle(state)
 
 

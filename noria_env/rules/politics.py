@@ -22,8 +22,13 @@ def seat_politician(state: State, board: Board, chamber: int) -> None:
     state.seated[chamber] += 1
     state.stage = POLITICS
     for other in range(NUM_CHAMBERS):
-        if other != chamber and state.waiting[other] > 0:
+        if can_dismiss(state, board, other, chamber):
             state.stage, state.turn.just_seated = DISMISSING, chamber
+
+
+@rule
+def can_dismiss(state: State, board: Board, chamber: int, just_seated: int) -> bool:
+    return state.waiting[chamber] > 0 and (chamber != just_seated or board.dismiss_any_chamber != 0)
 
 
 @rule
@@ -40,6 +45,6 @@ def offer_seats(state: State, board: Board, legal: np.ndarray) -> None:
 
 
 @rule
-def offer_dismissals(state: State, legal: np.ndarray) -> None:
+def offer_dismissals(state: State, board: Board, legal: np.ndarray) -> None:
     for chamber in range(NUM_CHAMBERS):
-        legal[DISMISS + chamber] = chamber != state.turn.just_seated and state.waiting[chamber] > 0
+        legal[DISMISS + chamber] = can_dismiss(state, board, chamber, state.turn.just_seated)

@@ -7,6 +7,7 @@ from tabletop.kit import INT, Record, board_record, record, rule, state_record
 State = Record
 Board = Record
 Player = Record
+Terms = Record
 
 PLAYER = record(
     knowledge=INT,
@@ -22,6 +23,13 @@ PLAYER = record(
 
 ISLAND = record(tile=INT, ships=(INT, words.NUM_RESOURCES), builders=(INT, words.MAX_SPACES))
 
+# What narrows a cost of the payer's choice. These units are among those that it counts.
+TERMS = record(
+    same=(INT, len(words.CHOICES)),  # units that must all be of one kind
+    mix=INT,  # resources that must come from the set `mix_of`
+    mix_of=INT,
+)
+
 # What lasts no longer than a turn. A set of slots has one bit for each.
 TURN = record(
     start_choices=INT,
@@ -32,6 +40,7 @@ TURN = record(
     may_go_again=INT,
     went_again=INT,
     owed=(INT, len(words.CHOICES)),
+    terms=TERMS,  # of what is owed
     travelling=INT,  # what is owed is a fare, and the island comes next
     produced=(INT, words.NUM_GOODS),
     num_waiting=INT,
@@ -49,6 +58,7 @@ STATE = state_record(
     waiting=(INT, words.NUM_CHAMBERS),
     seated=(INT, words.NUM_CHAMBERS),
     market=(INT, words.NUM_KINDS),
+    prices=(INT, words.NUM_KINDS),
     num_revealed=INT,
     num_islands=INT,
     islands=(ISLAND, words.MAX_ISLANDS),  # those revealed, and then the stack from its top
@@ -62,7 +72,13 @@ TILE = record(
     warehouses=(INT, (words.MAX_SPACES, words.NUM_GOODS)),
 )
 
+# The fields from `rounds` on make the fingerprint, in this order. Those before it count only if they are set.
 BOARD = board_record(
+    several_of_one_good=INT,
+    shuffle_prices=INT,
+    dismiss_any_chamber=INT,
+    has_terms=INT,
+    level_terms=(TERMS, (words.NUM_PATHS, words.TOP_LEVEL)),
     rounds=INT,
     late_round=INT,
     start_knowledge=INT,

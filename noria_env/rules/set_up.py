@@ -27,7 +27,7 @@ def start(state: State, board: Board) -> None:
     for chamber in range(NUM_CHAMBERS):
         state.waiting[chamber] = POLITICIANS
     for kind in range(NUM_KINDS):
-        state.market[kind] = board.stock
+        state.market[kind], state.prices[kind] = board.stock, board.price[kind]
     orders_taken = 0
     for seat in range(board.num_players):
         order = below(state.stream, len(_RESOURCE_ORDERS))
@@ -37,6 +37,8 @@ def start(state: State, board: Board) -> None:
         equip(state.players[seat], board, order)
     state.num_islands = board.islands_in_play
     deal_stack(state, board)
+    if board.shuffle_prices:
+        shuffle_prices(state)
     begin_turn(state, 0)
     if board.start_resources + board.start_steps > 0:
         state.stage = SET_UP
@@ -54,6 +56,18 @@ def equip(player: Player, board: Board, order: int) -> None:
         if board.start_wheel[slot] < NUM_RESOURCES:
             player.wheel[slot] = _RESOURCE_ORDERS[order, laid]
             laid += 1
+
+
+@rule
+def shuffle_prices(state: State) -> None:
+    """The discs that are not free take their prices in a random order."""
+    prices = state.prices
+    for kind in range(NUM_KINDS):
+        if prices[kind] > 0:
+            other = below(state.stream, kind + 1)
+            while prices[other] == 0:
+                other = below(state.stream, kind + 1)
+            prices[kind], prices[other] = prices[other], prices[kind]
 
 
 @rule

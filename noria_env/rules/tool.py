@@ -26,10 +26,24 @@ def upgrade(state: State, slot: int) -> None:
 
 
 @rule
+def is_within_limit(state: State, board: Board, good: int) -> bool:
+    """Whether this action may make one more of a good."""
+    produced = state.turn.produced
+    if board.goods_per_kind == 0:
+        return True
+    if not board.several_of_one_good:
+        return produced[good] < board.goods_per_kind
+    most_of_another = 0
+    for other in range(NUM_GOODS):
+        most_of_another = max(most_of_another, produced[other] if other != good else 0)
+    return most_of_another == 0 or max(most_of_another, produced[good] + 1) <= board.goods_per_kind
+
+
+@rule
 def can_produce(state: State, board: Board, good: int) -> bool:
     player = mover(state)
     can = player.empty_warehouses[good] > 0
-    can &= board.goods_per_kind == 0 or state.turn.produced[good] < board.goods_per_kind
+    can &= is_within_limit(state, board, good)
     for resource in range(NUM_RESOURCES):
         can &= player.resources[resource] >= board.recipes[good, resource]
     return can

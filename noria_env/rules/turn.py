@@ -43,7 +43,7 @@ def legal_actions(state: State, board: Board, legal: np.ndarray) -> None:
     elif stage == words.WITH_BONUS:
         discs.offer_repeats(state, board, legal)
     elif stage == words.DISMISSING:
-        politics.offer_dismissals(state, legal)
+        politics.offer_dismissals(state, board, legal)
     elif stage == words.PLACING:
         administration.offer_places(state, board, legal)
     elif stage == words.SET_UP:
@@ -101,7 +101,7 @@ def carry_on_action(state: State, board: Board, action: int) -> None:
     if action < actions.BUY:
         city.invest(state, board, action - actions.INVEST)
     elif action < actions.EXPLORE:
-        city.buy(state, board, action - actions.BUY)
+        city.buy(state, action - actions.BUY)
     elif action < actions.TRAVEL:
         journey.explore(state, board)
     elif action < actions.TAKE:

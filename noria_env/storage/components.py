@@ -42,7 +42,13 @@ _COUNT, _BY_PLAYERS = _whole(0), len(PLAYER_COUNTS)
 _DISC: Any = Literal[*_DISCS]
 _SPACE = _list(Literal[*words.GOODS], 0, MAX_NUMBER)
 _TILE = _section(ships=_each(words.RESOURCES, _whole(-MAX_NUMBER)), spaces=_list(_SPACE, 0, words.MAX_SPACES))
-_PATH = _each(words.RESOURCES + words.CHOICES, _list(_COUNT, words.TOP_LEVEL), (0,) * words.TOP_LEVEL)
+_SAME = ("same_resource", "same_simple", "same_complex")  # in the order of `words.CHOICES`
+_BY_LEVEL = _list(_COUNT, words.TOP_LEVEL), (0,) * words.TOP_LEVEL
+_PATH = _section(
+    **dict.fromkeys((*words.RESOURCES, *words.CHOICES, *_SAME, "mix"), _BY_LEVEL),
+    mix_of=(_list(Literal[*words.RESOURCES], 1, words.NUM_RESOURCES), ()),
+)
+_SWITCHES = ("replace_discs", "several_of_one_good", "shuffle_prices", "dismiss_any_chamber")
 
 _COMPONENTS = _section(
     format_version=(int, 1),
@@ -53,8 +59,8 @@ _COMPONENTS = _section(
         start_resources=(_COUNT, 1),
         start_steps=(_whole(0, words.TOP_LEVEL), 1),
         goods_per_kind=(_COUNT, 1),
-        replace_discs=(bool, False),
         intrigue_base=(_list(_COUNT, 1, words.MAX_ROUNDS), (1,)),
+        **dict.fromkeys(_SWITCHES, (bool, False)),
     ),
     wheel=_section(small=_list(_DISC, 2), middle=_list(_DISC, 4), large=_list(_DISC, 6)),
     market=_section(stock=_list(_COUNT, _BY_PLAYERS), price=_each(words.KINDS, _COUNT)),
@@ -81,10 +87,21 @@ def load_components(path: PathLike | None, num_players: int, board: Record) -> s
         raise InputError(f"{path}: factories.income must be a list of {count} items, one more than the factories")
     if max(box.islands.in_play) > (count := len(box.islands.tiles)):
         raise InputError(f"{path}: islands.in_play must be numbers from 0 to {count}, the number of tiles")
+    for name in words.PATHS:
+        if any((costs := getattr(box.paths, name)).mix) != bool(costs.mix_of):
+            raise InputError(f"{path}: paths.{name} needs both mix, how many by level, and mix_of, which resources")
     board.start_wheel = [_DISCS[disc] for disc in wheel]
     _lay_out(box, PLAYER_COUNTS.index(num_players), board)
+    return _fingerprint(board)
+
+
+def _fingerprint(board: Record) -> str:
+    """The options that the first release lacked count only if they are set, so its files keep their fingerprints."""
     names = BOARD.names or ()
-    return hashlib.sha256(b"".join(board[name].tobytes() for name in names[names.index("rounds") :])).hexdigest()[:16]
+    first_option, first_number = names.index("several_of_one_good"), names.index("rounds")
+    numbers = b"".join(board[name].tobytes() for name in names[first_number:])
+    options = b"".join(board[name].tobytes() for name in names[first_option:first_number])
+    return hashlib.sha256(numbers + options.rstrip(b"\0")).hexdigest()[:16]
 
 
 def _tidy(value: Any, path: PathLike, depth: int = 0) -> Any:
@@ -107,14 +124,15 @@ def _lay_out(box: Any, size: int, board: Record) -> None:
     """`size` is the index in the lists by players."""
     game, islands = box.game, box.islands
     board.rounds, board.late_round = game.rounds[size], game.late_round[size]
-    for key in ("start_knowledge", "start_resources", "start_steps", "goods_per_kind", "replace_discs"):
+    for key in ("start_knowledge", "start_resources", "start_steps", "goods_per_kind", *_SWITCHES):
         board[key] = getattr(game, key)
     board.intrigue_base = np.pad(game.intrigue_base, (0, words.MAX_ROUNDS - len(game.intrigue_base)), "edge")
     board.stock, board.price = box.market.stock[size], astuple(box.market.price)
     board.factories, board.income[: box.factories.count + 1] = box.factories.count, box.factories.income
     board.recipes = [astuple(recipe) for recipe in astuple(box.recipes)]
-    for path, costs in zip(astuple(box.paths), board.level_costs, strict=True):
-        costs["fixed"], costs["chosen"] = np.hsplit(np.transpose(astuple(path)), [words.NUM_RESOURCES])
+    for path, costs, terms in zip(astuple(box.paths), board.level_costs, board.level_terms, strict=True):
+        _lay_out_path(path, costs, terms)
+    board.has_terms = any(board.level_terms.tobytes())
     board.tracks = astuple(box.chambers)
     board.islands_in_play, board.ship_supply = islands.in_play[size], islands.ship_supply
     board.num_tiles = len(islands.tiles)
@@ -122,3 +140,13 @@ def _lay_out(box: Any, size: int, board: Record) -> None:
         laid["ships"], laid["num_spaces"] = astuple(tile.ships), len(tile.spaces)
         for space, warehouses in zip(tile.spaces, laid["warehouses"], strict=False):
             warehouses[:] = [space.count(good) for good in words.GOODS]
+
+
+def _lay_out_path(path: Any, costs: np.ndarray, terms: np.ndarray) -> None:
+    def by_level(keys: tuple[str, ...]) -> np.ndarray:
+        return np.transpose([getattr(path, key) for key in keys])
+
+    terms["same"], terms["mix"] = by_level(_SAME), path.mix
+    terms["mix_of"][terms["mix"] > 0] = sum({1 << words.RESOURCES.index(name) for name in path.mix_of})
+    costs["fixed"], costs["chosen"] = by_level(words.RESOURCES), by_level(words.CHOICES) + terms["same"]
+    costs["chosen"][:, words.ANY_RESOURCE] += terms["mix"]

@@ -34,9 +34,10 @@ def write_state(state: Record, board: Record) -> dict[str, Any]:
             for chamber, name in enumerate(words.CHAMBERS)
         },
         "market": _named(words.KINDS, state.market),
+        **({"prices": _named(words.KINDS, state.prices)} if board.shuffle_prices else {}),
         "islands": [_write_island(island, board) for island in revealed],
         "island_stack": state.islands["tile"][state.num_revealed : state.num_islands].tolist(),
-        **write_turn(state),
+        **write_turn(state, board),
     }
 
 
@@ -65,6 +66,7 @@ def _write_island(island: Record, board: Record) -> dict[str, Any]:
 def read_state(document: Document, state: Record, board: Record) -> None:
     state.round_number = document["round"].whole(1, board.rounds)
     state.market = document["market"].counts(words.KINDS, board.stock)
+    _read_prices(document, state, board)
     _read_islands(document, state, board)
     for seat, player in enumerate(document["players"].items(board.num_players)):
         _read_player(player, state.players[seat], state, board)
@@ -78,6 +80,15 @@ def read_state(document: Document, state: Record, board: Record) -> None:
         resource = words.RESOURCES[ships.argmax()]
         document.refuse(f"has {ships.max()} {resource} ships, and the supply is {board.ship_supply}")
     read_turn(document, state, board)
+
+
+def _read_prices(document: Document, state: Record, board: Record) -> None:
+    state.prices = board.price
+    if board.shuffle_prices:
+        stored = document.get("prices", _named(words.KINDS, board.price))
+        state.prices = stored.counts(words.KINDS, MAX_COUNT)
+        if sorted(state.prices) != sorted(board.price) or state.prices[board.price == 0].any():
+            stored.refuse("must be those of the components in some order, with the free discs still free")
 
 
 def _read_player(document: Document, player: Record, state: Record, board: Record) -> None:

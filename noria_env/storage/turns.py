@@ -2,15 +2,17 @@
 
 from typing import Any
 
+import numpy as np
+
 from noria_env.rules import words
-from noria_env.rules.payment import complex_goods_held, resources_held, simple_goods_held
+from noria_env.rules.payment import complex_goods_held, fewest_lacking, resources_held, simple_goods_held
 from noria_env.rules.wheel import CHAINS, MIDDLE, empty_slots, has, has_gap, kind_of, open_slots
 from tabletop.kit import NOBODY, Document, Record
 
 _ACTIVE = [words.SLOTS[slot] for slot in words.ACTIVE_SLOTS]
 _COUNTS = {"start_choices": 2000, "influences": 28, "intrigues": 16}  # more would overflow a cost
 _FLAGS = ("may_go_again", "went_again", "travelling")
-_MAX_OWED = 2000
+_MAX_OWED = 4000
 _IN_ACTION = range(words.IN_CITY, words.PAYING + 1)
 _BEFORE_ADMINISTRATION = range(words.INFLUENCE, words.PLACING)
 _AFTER_INFLUENCE = range(words.ACTIONS, words.PLACING)
@@ -30,7 +32,7 @@ _STAGES_OF = {
 }
 
 
-def write_turn(state: Record) -> dict[str, Any]:
+def write_turn(state: Record, board: Record) -> dict[str, Any]:
     turn = state.turn
     return {
         "stage": words.STAGES[state.stage],
@@ -43,10 +45,19 @@ def write_turn(state: Record) -> dict[str, Any]:
             },
             "in_use": None if turn.in_use == words.NONE else words.SLOTS[turn.in_use],
             "owed": dict(zip(words.CHOICES, turn.owed.tolist(), strict=True)),
+            **(_write_terms(turn.terms) if board.has_terms else {}),
             "produced": dict(zip(words.GOODS, turn.produced.tolist(), strict=True)),
             "waiting_discs": [words.KINDS[kind] for kind in turn.waiting[: turn.num_waiting]],
             "just_seated": None if turn.just_seated == words.NONE else words.CHAMBERS[turn.just_seated],
         },
+    }
+
+
+def _write_terms(terms: Record) -> dict[str, Any]:
+    return {
+        "owed_of_one_kind": dict(zip(words.CHOICES, terms.same.tolist(), strict=True)),
+        "owed_as_mix": int(terms.mix),
+        "mix_of": [name for resource, name in enumerate(words.RESOURCES) if has(terms.mix_of, resource)],
     }
 
 
@@ -61,6 +72,8 @@ def read_turn(document: Document, state: Record, board: Record) -> None:
         document["truncated"].refuse("cannot be true: a game of Noria always ends")
     stored = document.get("this_turn", {})
     _read_fields(stored, state.turn)
+    if board.has_terms:
+        _read_terms(stored, state.turn, state.players[max(state.to_move, 0)])
     for key, stages in _STAGES_OF.items():
         if state.turn[key].any() and state.stage not in stages:
             stored.refuse(f"cannot have {key.removeprefix('num_')} in the stage {words.STAGES[state.stage]!r}")
@@ -82,6 +95,19 @@ def _read_fields(stored: Document, turn: Record) -> None:
     turn.produced = stored.get("produced", dict.fromkeys(words.GOODS, 0)).counts(words.GOODS, 10**8)
     waiting = [disc.choice(words.KINDS) for disc in stored.get("waiting_discs", []).items(0, words.MAX_WAITING)]
     turn.num_waiting, turn.waiting[: len(waiting)] = len(waiting), waiting
+
+
+def _read_terms(stored: Document, turn: Record, player: Record) -> None:
+    terms = turn.terms
+    terms.same = stored.get("owed_of_one_kind", dict.fromkeys(words.CHOICES, 0)).counts(words.CHOICES, _MAX_OWED)
+    terms.mix = stored.get("owed_as_mix", 0).whole(0, _MAX_OWED)
+    names = stored.get("mix_of", []).items(*((1, words.NUM_RESOURCES) if terms.mix else (0, 0)))
+    terms.mix_of = sum({1 << name.choice(words.RESOURCES) for name in names})
+    if (np.add(terms.same, (terms.mix, 0, 0)) > turn.owed).any():
+        stored.refuse("owes more of one kind, or as a mix, than it owes in all")
+    most_of_a_good = [goods.max() for goods in np.split(player.goods, [words.FIRST_COMPLEX])]
+    if fewest_lacking(player.resources, terms) or (terms.same[words.ANY_SIMPLE :] > most_of_a_good).any():
+        stored.refuse("owes more of one kind, or as a mix, than is held")
 
 
 def _contradiction(state: Record, board: Record) -> str | None:
