@@ -18,6 +18,7 @@ class Noria(Game):
     bots: ClassVar = bots
     habits: ClassVar = habits
     scene_class = "noria_env.display.scene:NoriaScene"
+    conversation_class = "noria_env.display.prompt:NoriaConversation"
     file_options = ("components",)
     styles: ClassVar = {
         name.removeprefix("default"): {"taste": tuple(taste[field] for field in TASTE.names or ())}
