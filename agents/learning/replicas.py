@@ -67,3 +67,13 @@ class Replicas:
             with _exchanging():
                 torch.distributed.all_gather_object(items, item)
         return items
+
+    def broadcast(self, item: Item) -> Item:
+        """The first replica's item."""
+        items = [item]
+        if self.size > 1:
+            import torch
+
+            with _exchanging():
+                torch.distributed.broadcast_object_list(items, 0)
+        return items[0]

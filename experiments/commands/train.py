@@ -29,13 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--init", metavar="PLAYER", help="start from champion, a run folder or a checkpoint")
     parser.add_argument("--device", help="auto (a GPU where there is one; the default), cpu, cuda, cuda:1, mps, ...")
     parser.add_argument("--tensorboard", action="store_true", help="also log for TensorBoard, in the run folder")
+    parser.add_argument("--replicas", type=int, metavar="R", help="processes that train each run together (default: 1)")
     add_workers(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     names = "minutes", "steps", "seed", "config", "out", "resume", "against", "init", "device", "tensorboard"
     settings = {name: getattr(arguments, name) for name in (*names, "workers", "ray", "algorithm", "network", "loss")}
-    settings["tune"] = dict(arguments.tune)
+    settings |= {"tune": dict(arguments.tune), "replicas": arguments.replicas}
     print(printable(str(train(arguments.game, options=game_options(arguments), **settings))))
 
 

@@ -3,19 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import Meta, Struct, field
 
 from experiments.reports import figures
 from experiments.reports.figures import Curve, Panel
 from experiments.reports.page import Exhibit, Section
 from experiments.reports.sources import Experiment
+from experiments.reports.sweep_section import sweep_sections
 from experiments.training import run_folder
 from tabletop.errors import printable
-from tabletop.storage.files import read_json
-from tabletop.storage.schema import load
 
 _BAND = "A line is the mean over seeds, with a band from the lowest to the highest, as far as all have come."
 _GROUPS = {  # by the start of a column's name
@@ -23,15 +21,6 @@ _GROUPS = {  # by the start of a column's name
     "score/": ("score", "Score in evaluation"),
     "mean_score": ("training-score", "Score in training games"),
 }
-
-
-class _Summary(Struct):
-    env_id: str
-    seed: Annotated[int, Meta(ge=0)]
-    steps: Annotated[int, Meta(ge=0)]
-    seconds: Annotated[float, Meta(ge=0, le=1e12)]
-    finished: bool = False
-    versions: dict[str, Any] = field(default_factory=dict)
 
 
 class _Run(NamedTuple):
@@ -42,17 +31,17 @@ class _Run(NamedTuple):
 
 
 def training_sections(experiments: Sequence[Experiment]) -> list[Section]:
-    """One for each game."""
+    """One for each sweep, and then one for each game. A sweep's curves come best first."""
+    rankings, experiments = sweep_sections(experiments)
     by_game: dict[str, dict[str, list[_Run]]] = defaultdict(dict)
     for label, folders in experiments:
         runs = [_read(folder) for folder in folders]
         by_game[runs[0].env_id][label] = runs
-    return [_section(env_id, runs) for env_id, runs in by_game.items()]
+    return rankings + [_section(env_id, runs) for env_id, runs in by_game.items()]
 
 
 def _read(folder: Path) -> _Run:
-    path = folder / run_folder.SUMMARY
-    summary = load(read_json(path), _Summary, path, run_folder.RUN_FORMAT)
+    summary = run_folder.read_summary(folder)
     finished = "yes" if summary.finished else "no"
     words = [str(summary.seed), f"{summary.steps:,}", f"{summary.seconds / 60:.1f}", finished]
     versions = ", ".join(f"{name} {version}" for name, version in summary.versions.items())

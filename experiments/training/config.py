@@ -15,8 +15,9 @@ from msgspec import Meta, field
 
 from agents.learning.contract import ALGORITHMS, OWN_SECTIONS
 from agents.learning.recipe import Recipe
-from agents.names import calls_out, names_code
+from agents.names import calls_out, names_code, split_name
 from agents.shipped import NEWEST_EDITION
+from experiments.training.sweeps import dotted, read_sweep
 from tabletop.errors import InputError, brief, one_of
 from tabletop.storage.files import PathLike, read_toml
 from tabletop.storage.schema import check, check_version
@@ -42,6 +43,7 @@ class Config(Recipe, frozen=True, kw_only=True):
     champion: Annotated[int, Meta(ge=1, le=NEWEST_EDITION)] = NEWEST_EDITION  # the edition that `champion` means
     device: str = "auto"
     threads: Annotated[int, Meta(ge=1, le=1024)] = 1
+    replicas: Annotated[int, Meta(ge=1, le=1024)] = 1
     options: dict[str, bool | int | float | str] = field(default_factory=dict)
 
 
@@ -63,31 +65,57 @@ def read_settings(path: PathLike, *, allowed: Collection[str] = ()) -> Settings:
     settings = read_toml(path)
     if check_version(path, settings, CONFIG_FORMAT) == 1 and "format_version" in settings:
         settings.setdefault("champion", 1)
+    settings = _with_sweep(settings, str(path))
     for name in named_players(settings, str(path)):
-        if (names_code(name) or calls_out(name)) and name not in allowed:
+        if (names_code(name) or calls_out(name)) and _code_in(name) not in map(_code_in, allowed):
             advice = f"give {brief(name)} with --against, --init or --tune"
             raise InputError(f"{path}: a config cannot name code to run, or a language model to call: {advice}")
     return settings
 
 
+def _code_in(name: str) -> str:
+    """A name without the path of its weights, which may be spelt in many ways."""
+    before = split_name(name)[0]
+    return before if names_code(f"{before}PATH") else name
+
+
 def named_players(settings: Settings, source: str) -> list[str]:
-    config = make_config(settings, source)
-    return [config.against, config.init, *config.player_names]
+    """All that these settings name, with those in their sweep. It checks every setting on the way."""
+    swept = ({key: value} for key, values in settings.get("sweep", {}).items() for value in values)
+    configs = [make_config(without_sweep(settings), source)]
+    configs += [make_config(nested(one), f"{source}: sweep") for one in swept]
+    return [name for one in configs for name in (one.against, one.init, one.imitation.teacher, *one.player_names)]
 
 
 def from_mapping(given: Mapping[str, Any], source: str) -> Settings:
     """Checked settings from a dictionary, in which a key such as `ppo.clip` stands for one within a table."""
     if not isinstance(given, Mapping):
         raise InputError(f"{source} must be a dictionary of settings, not {brief(given)}")
+    settings = _with_sweep(nested(plain(given)), source)
+    check_version(source, settings, CONFIG_FORMAT)
+    named_players(settings, source)
+    return settings
+
+
+def nested(given: Mapping[str, Any]) -> Settings:
     settings: Settings = {}
-    for key, value in plain(given).items():
+    for key, value in given.items():
         table, dot, inner = str(key).partition(".")
         value = {inner: value} if dot else value
         is_table = isinstance(value, dict) and isinstance(settings.get(table), dict)
         settings[table] = settings[table] | value if is_table else value
-    check_version(source, settings, CONFIG_FORMAT)
-    make_config(settings, source)
     return settings
+
+
+def _with_sweep(settings: Settings, source: str) -> Settings:
+    """Settings whose sweep has dotted keys. Seeds that it lists are the config's seeds, and no combination."""
+    sweep = read_sweep(settings.get("sweep", {}), source)
+    seeds = sweep.pop("seeds", None) or sweep.pop("seed", None)
+    return without_sweep(settings) | ({"seeds": seeds} if seeds else {}) | ({"sweep": sweep} if sweep else {})
+
+
+def without_sweep(settings: Settings) -> Settings:
+    return {key: value for key, value in settings.items() if key != "sweep"}
 
 
 def parse_value(text: str) -> Any:
@@ -118,8 +146,9 @@ def anchored(value: Any, folder: Path) -> Any:
         return {key: anchored(item, folder) for key, item in value.items()}
     if isinstance(value, list):
         return [anchored(item, folder) for item in value]
-    is_path = isinstance(value, str) and re.fullmatch(r"[^\0]{0,200}[./][^\0]{1,50}", value)
-    return str((folder / value).resolve()) if is_path and (folder / value).exists() else value
+    before, path = split_name(value) if isinstance(value, str) else ("", "")
+    is_path = re.fullmatch(r"[^\0]{0,200}[./][^\0]{1,50}", path)
+    return before + str((folder / path).resolve()) if is_path and (folder / path).exists() else value
 
 
 def overlay(base: Mapping[str, Any], top: Mapping[str, Any]) -> Settings:
@@ -160,8 +189,4 @@ def to_toml(config: Config) -> str:
 
 
 def flattened(config: Config) -> Iterator[tuple[str, Any]]:
-    for key, value in msgspec.to_builtins(config).items():
-        if isinstance(value, dict):
-            yield from ((f"{key}.{name}", item) for name, item in value.items())
-        else:
-            yield key, value
+    return dotted(msgspec.to_builtins(config))

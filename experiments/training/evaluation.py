@@ -11,7 +11,7 @@ _POINT = 1e-4  # the merit of a point of score, which decides between networks t
 
 
 def evaluate(setup: Setup, snapshot: Snapshot) -> Row:
-    """One team against a table of each opponent, on the same deals every time.
+    """One team against a table of each opponent, on the same deals every time. Replicas share out the opponents.
 
     `merit` is halfway between the mean and the worst of the win rates, so that no match-up can be given up. It leaves
     out those that are held out, unless there are no others.
@@ -21,7 +21,10 @@ def evaluate(setup: Setup, snapshot: Snapshot) -> Row:
     field = {name: setup.players[name] for name in (*settings.opponents, *settings.held_out)}
     field = {"co-op": player} if game.num_teams == 1 else field
     deals = int(np.random.SeedSequence(setup.seed, spawn_key=[1]).generate_state(1, np.uint64)[0])
-    outcomes = {name: one_against_many(game, player, rival, settings.games, deals) for name, rival in field.items()}
+    own = list(field)[setup.replicas.rank :: setup.replicas.size]
+    played = {name: one_against_many(game, player, field[name], settings.games, deals) for name in own}
+    played = {name: outcome for share in setup.replicas.gather(played) for name, outcome in share.items()}
+    outcomes = {name: played[name] for name in field}
     wins = {name: float(outcome.win_shares.mean()) for name, outcome in outcomes.items()}
     scores = {name: float(outcome.scores.mean()) for name, outcome in outcomes.items()}
     judges = [name for name in field if name in settings.opponents] or list(field)

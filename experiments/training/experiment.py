@@ -1,25 +1,26 @@
-"""From flags and a config to a job for each seed."""
+"""From flags and a config to a folder of runs: one for each seed, and for each combination of a sweep."""
 
 import itertools
+import os
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
+import tomli_w
 
 from agents.names import find_code
-from experiments.games import find_game
 from experiments.training import config as configs
-from experiments.training.config import Config, Settings, plain
+from experiments.training import plans, run_folder, sweeps
+from experiments.training.config import Settings
 from experiments.training.job import Code, Job
-from experiments.training.run_folder import CONFIG
+from experiments.training.plans import Plan
+from experiments.training.spread import spread
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief, require, whole_number
 from tabletop.storage import folders
 from tabletop.storage.files import PathLike, write_atomically
-
-_MAY_CHANGE_ON_RESUMING = ("format_version", "minutes", "steps", "device", "threads")
 
 
 def train(
@@ -42,6 +43,7 @@ def train(
     network: Callable[..., Any] | str | None = None,
     loss: Callable[..., Any] | str | None = None,
     tune: Mapping[str, Any] | None = None,
+    replicas: int | None = None,
 ) -> Path:
     """Train a player.
 
@@ -58,16 +60,18 @@ def train(
         init: Start from `champion`, a run folder or a checkpoint.
         device: `auto`, `cpu`, `cuda`, `mps` and so on.
         tensorboard: Also log for TensorBoard.
-        workers: Processes that train the seeds side by side.
+        workers: Processes that train the runs side by side.
         ray: Or the address of a Ray cluster that does.
         algorithm: `ppo`, the default, or `td`.
         network: A function from the game to a torch module, or its `module:factory`. The module turns observations
             into logits [rows, actions] and values [rows].
         loss: A function from an `agents.Minibatch` to the tensor to minimise, or its `module:function`.
         tune: Settings by dotted key, such as `{"ppo.clip": 0.1}`, laid over `config`.
+        replicas: Processes that train each run together. Under `torchrun` they are the ones that it started.
 
     Returns:
-        The run folder. With several seeds, it holds a run `seed-K` for each.
+        The run folder. With several seeds, it holds a run `seed-K` for each, and with a sweep, such a folder
+        for each combination.
 
     Raises:
         InputError: A setting is wrong, or the folder holds something else.
@@ -75,44 +79,103 @@ def train(
     if resume and out is None:
         raise InputError("--resume needs --out, the run folder to carry on with")
     workers, code = whole_number("workers", workers, 1, 1024), _find_code(network=network, loss=loss)
-    flags = {"minutes": minutes, "steps": steps, "against": against, "init": init, "device": device}
-    flags |= {"algorithm": algorithm, "seeds": None if seed is None else [seed], "options": options or {}}  # type: ignore[dict-item]
+    group = require("experiments.training.replicas", "train").join_torchrun() if _is_launched(replicas) else None
+    if group and group.rank:
+        return require("experiments.training.replicas", "train").follow(group)
+    flags: Settings = {"minutes": minutes, "steps": steps, "against": against, "init": init, "device": device}
+    flags |= {"algorithm": algorithm, "seeds": None if seed is None else [seed], "options": options or {}}
+    flags["replicas"] = group.size if group else replicas
     flags = configs.overlay(configs.from_mapping(tune or {}, "--tune"), configs.from_mapping(flags, "train"))
     own = configs.from_mapping(config, "config") if isinstance(config, Mapping) else {}
     allowed = [*configs.named_players(flags, "train"), *configs.named_players(own, "config")]
     if config is not None and not isinstance(config, Mapping):
         own = configs.anchored(configs.read_settings(config, allowed=allowed), Path(config).parent)
     folder = None if out is None else Path(out).expanduser()
-    stored = _stored_settings(folder, resume, allowed)
-    table, settings = _settle(game, stored, configs.overlay(own, flags), code)
-    if stored:
-        _check_same_run(folder, configs.make_config(stored, str(folder)), settings)
-    jobs = [Job.prepare(table, replace(settings, seeds=(one,)), tensorboard, code) for one in settings.seeds]
-    if not ray:
-        require("experiments.training.run", "train").check(jobs[0])
-    folder = folder or _new_folder(table.name)
+    stored, own = plans.stored_settings(folder, resume, allowed), configs.overlay(own, flags)
+    sweep = _sweep_config(folder, stored, own, flags)
+    if sweep:
+        planned = _plan_sweep(game, sweep, own, code, folder, allowed)
+    else:
+        planned = {"": _plan(game, own, code, folder, stored)}
+    for job in (plan.jobs[0] for plan in planned.values()):
+        _check(replace(job, tensorboard=tensorboard), workers, ray, is_launched=bool(group))
+    folder = folder or _new_folder(next(iter(planned.values())).config.game)
     with folders.held(folder):
-        _stored_settings(folder, resume, allowed)  # again, now that no other run can be writing
-        write_atomically(folder / CONFIG, configs.to_toml(settings))
-        places = [folder] if len(jobs) == 1 else [folder / f"seed-{job.seed}" for job in jobs]
-        if ray or min(workers, len(jobs)) > 1:
-            from experiments.training.spread import spread
-
-            spread(jobs, places, workers=workers, ray=ray)
-        else:
-            _run_in_turn(jobs, places, folder)
-    return folder
+        plans.stored_settings(folder, resume, allowed)  # again, now that no other run can be writing
+        if sweep:
+            _write_config(folder, tomli_w.dumps(sweep))
+        jobs = {place: job for name, plan in planned.items() for place, job in _lay_out(folder, name, plan).items()}
+        jobs = {place: replace(job, tensorboard=tensorboard) for place, job in jobs.items()}
+        spread(jobs, folder, workers=workers, ray=ray, group=group)
+    return group.broadcast(folder) if group else folder
 
 
-def _run_in_turn(jobs: list[Job], places: list[Path], held: Path) -> None:
-    from experiments.training.run import Run
+def _is_launched(replicas: int | None) -> bool:
+    """Whether this is one of the processes that torchrun has started to train together."""
+    size = os.environ.get("WORLD_SIZE", "1") if {"RANK", "MASTER_ADDR"} <= os.environ.keys() else "1"
+    if size == "1" or replicas == 1 or (replicas is None and "TORCHELASTIC_RUN_ID" not in os.environ):
+        return False
+    if replicas is not None and str(replicas) != size:
+        raise InputError(f"torchrun has started {size} processes in all, so --replicas cannot be {brief(replicas)}")
+    return True
 
-    for job, place in zip(jobs, places, strict=True):
-        if place == held:
-            Run(job, place).carry_on()
-        else:
-            with folders.held(place):
-                Run(job, place).carry_on()
+
+def _plan(game: str | Game, own: Settings, code: Code, folder: Path | None, stored: Settings) -> Plan:
+    if folder and stored:
+        return plans.resumed_plan(game, own, code, folder, stored)
+    return plans.new_plan(game, own, code)
+
+
+def _sweep_config(folder: Path | None, stored: Settings, own: Settings, flags: Settings) -> Settings:
+    """What a sweep's folder keeps as its config, or nothing if there is no sweep. On resuming it may gain values."""
+    before, now = stored.get("sweep", {}), own.get("sweep", {})
+    if stored and not now.keys() <= before.keys():
+        swept = f"a sweep over {', '.join(before)}" if before else "a run with no sweep"
+        raise InputError(f"{folder}: holds {swept}, so it cannot sweep {', '.join(now)}: choose another --out")
+    for key in (key for key, _ in sweeps.dotted(flags) if key in before | now):
+        raise InputError(f"{key} is swept, so a flag cannot set it: change its values with --tune 'sweep.{key}=[...]'")
+    return {"format_version": configs.CONFIG_FORMAT} | configs.overlay(stored, own) if before or now else {}
+
+
+def _plan_sweep(
+    game: str | Game, sweep: Settings, own: Settings, code: Code, folder: Path | None, allowed: list[str]
+) -> dict[str, Plan]:
+    planned = {}
+    for name, values in sweeps.combinations(sweep["sweep"], len(sweep.get("seeds", [0]))).items():
+        place = folder / name if folder else None
+        stored = plans.stored_settings(place, True, allowed)
+        given = {key: value for key, value in values.items() if not stored or key in own.get("sweep", {})}
+        settings = configs.overlay(configs.without_sweep(own if stored else sweep), configs.nested(given))
+        planned[name] = _plan(game, settings, code, place, stored)
+    return planned
+
+
+def _check(job: Job, workers: int, ray: str | None, *, is_launched: bool) -> None:
+    if ray and job.config.replicas > 1:
+        raise InputError("--ray spreads runs, and not the replicas of one: start those on many machines with torchrun")
+    if is_launched and workers > 1:
+        raise InputError("under torchrun every process trains the same run, so leave out --workers")
+    if not ray:
+        require("experiments.training.run", "train").check(job)
+
+
+def _lay_out(folder: Path, combination: str, plan: Plan) -> dict[Path, Job]:
+    """Make a config's folders, each with all that it needs to begin. Returns the job for each."""
+    home = folder / combination
+    is_lone = not combination and len(plan.jobs) == 1 and run_folder.runs_in(home) == [home]
+    jobs = {home if is_lone else home / f"seed-{job.seed}": replace(job, combination=combination) for job in plan.jobs}
+    _write_config(home, configs.to_toml(plan.config))
+    for place, job in jobs.items():
+        _write_config(place, configs.to_toml(job.config))
+        plan.inputs.keep(place)
+    return jobs
+
+
+def _write_config(folder: Path, text: str) -> None:
+    folder.mkdir(exist_ok=True)
+    path = folder / run_folder.CONFIG
+    if not path.exists() or path.read_bytes() != text.encode():
+        write_atomically(path, text)
 
 
 def _find_code(**given: Callable[..., Any] | str | None) -> Code:
@@ -121,53 +184,6 @@ def _find_code(**given: Callable[..., Any] | str | None) -> Code:
         if not callable(function) or (hasattr(function, "state_dict") and not isinstance(function, type)):
             raise InputError(f"{key} must be a function, or a class to call, not {brief(function)}")
     return code
-
-
-def _stored_settings(folder: Path | None, resume: bool, allowed: list[str]) -> Settings | None:
-    if folder is None or folders.is_empty(folder):
-        return None
-    if not (folder / CONFIG).exists():
-        raise InputError(f"{folder}: not empty, and not a run folder: choose another --out")
-    if not resume:
-        raise InputError(f"{folder}: already holds a run: add --resume to carry on with it, or choose another --out")
-    return configs.read_settings(folder / CONFIG, allowed=allowed)
-
-
-def _settle(game: str | Game, stored: Settings | None, own: Settings, code: Code) -> tuple[Game, Config]:
-    """The game, and a config that spells out every setting."""
-    name = game.name if isinstance(game, Game) else find_game(game, own["options"]).name if ":" in str(game) else game
-    for source, settings in (("the config", own), ("the run folder", stored or {})):
-        if settings.get("game", name) not in (name, ""):
-            raise InputError(f"{source} is a config for {brief(settings['game'])}, not {brief(name)}")
-    version = own.get("format_version", configs.CONFIG_FORMAT)
-    base = stored or configs.default_settings(str(name), own.get("algorithm", "ppo"), version)
-    if isinstance(game, Game):  # its options stand, but for the reward that the recipe was made for
-        kept = {key: value for key, value in game.options.items() if key not in base.get("options", {})}
-        base = configs.overlay(base, {"options": plain(kept)})
-    settings = configs.overlay(base, own)
-    for key in ("network", "loss"):
-        if key in code:
-            settings[key] = require("agents.modules", "train").code_name(code[key])
-        elif settings.get(key):
-            raise InputError(f"a config cannot name code to run: give the {key} {brief(settings[key])} with --{key}")
-    table = find_game(game, settings["options"])
-    settings |= {"format_version": configs.CONFIG_FORMAT, "game": table.name, "options": plain(table.options)}
-    config = configs.make_config(settings, "train")
-    for section in configs.unread_sections(config.algorithm):
-        if own.get(section):
-            raise InputError(f"the algorithm {config.algorithm} does not read the settings under {section}")
-    if not (config.evaluation.opponents or config.evaluation.held_out):
-        raise InputError("evaluation.opponents and evaluation.held_out cannot both be empty")
-    return table, config
-
-
-def _check_same_run(folder: Path | None, stored: Config, config: Config) -> None:
-    before, now = dict(configs.flattened(stored)), dict(configs.flattened(config))
-    for key in ("network", "loss"):  # the same function is in `__main__` one day, and is imported the next
-        before[key], now[key] = before[key].partition(":")[2], now[key].partition(":")[2]
-    for key in before | now:
-        if key not in _MAY_CHANGE_ON_RESUMING and before.get(key) != now.get(key):
-            raise InputError(f"{folder}: this run has {key} = {brief(before.get(key))}, not {brief(now.get(key))}")
 
 
 def _new_folder(game: str) -> Path:

@@ -1,14 +1,22 @@
-"""The files of a run. `resume.safetensors` is written first and holds everything: the others follow from it."""
+"""The files of a run."""
 
+import contextlib
 import csv
+import errno
+import functools
 import io
 import re
+import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, field
 
 from agents.checkpoints import SUFFIX
-from tabletop.errors import InputError
-from tabletop.storage.files import MEGABYTE, read_text, write_atomically
-from tabletop.storage.schema import check_version
+from tabletop.errors import InputError, printable
+from tabletop.storage.files import MEGABYTE, read_json, read_text, write_atomically
+from tabletop.storage.schema import check_version, load
 
 RUN_FORMAT = 1
 CONFIG, SUMMARY, METRICS, RESUME, CHECKPOINTS = (
@@ -19,6 +27,51 @@ CONFIG, SUMMARY, METRICS, RESUME, CHECKPOINTS = (
     "checkpoints",
 )
 Row = dict[str, float]
+
+
+class Summary(Struct):
+    """What is read back of `run.json`."""
+
+    env_id: str
+    seed: Annotated[int, Meta(ge=0)]
+    steps: Annotated[int, Meta(ge=0)]
+    seconds: Annotated[float, Meta(ge=0, le=1e12)]
+    fingerprint: str = ""
+    finished: bool = False
+    versions: dict[str, Any] = field(default_factory=dict)
+
+
+def read_summary(folder: Path) -> Summary:
+    return load(read_json(folder / SUMMARY), Summary, folder / SUMMARY, RUN_FORMAT)
+
+
+def runs_in(folder: Path) -> list[Path]:
+    """A config's runs: those of its seeds, or else the folder itself."""
+    return sorted(path for path in folder.glob("seed-[0-9]*") if path.is_dir()) or [folder]
+
+
+def fingerprint_of(runs: Sequence[Path]) -> str:
+    """That of their game's files, or nothing if no summary tells."""
+    for run in runs:
+        with contextlib.suppress(InputError):
+            return read_summary(run).fingerprint
+    return ""
+
+
+@contextlib.contextmanager
+def only_a_view(path: Path) -> Iterator[None]:
+    """Writing a file that the next save writes again may fail: on Windows, whenever another program has it open."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT) or not path.exists():
+            raise
+        _say_once(f"{path} cannot be updated ({error.strerror}): close it, and the next save or --resume will")
+
+
+@functools.cache
+def _say_once(message: str) -> None:
+    print(f"tabletop: warning: {printable(message)}", file=sys.stderr)
 
 
 def checkpoint(folder: Path, name: str) -> Path:

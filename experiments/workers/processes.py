@@ -25,8 +25,8 @@ _kept = b""  # in a worker: the work, which is sent once
 class Processes(Pool):
     """Each worker has an executor to itself, and a thread to wait on it, since one death ends a whole executor."""
 
-    def __init__(self, work: bytes, workers: int) -> None:
-        self._work, self._threads = work, ThreadPoolExecutor(workers)
+    def __init__(self, work: bytes, workers: int, attempts: int = ATTEMPTS) -> None:
+        self._work, self._attempts, self._threads = work, attempts, ThreadPoolExecutor(workers)
         self._executors: dict[int, ProcessPoolExecutor] = {}  # by thread
         self._done = queue.SimpleQueue[Future[Any]]()
         (stop, self._stop), (end, self._end) = Pipe(duplex=False), Pipe(duplex=False)
@@ -40,7 +40,7 @@ class Processes(Pool):
 
     def _attempt(self, task: Any) -> Any:
         thread = threading.get_ident()
-        for _ in range(ATTEMPTS):
+        for _ in range(self._attempts):
             with contextlib.suppress(TerminatedWorkerError):
                 if thread not in self._executors:
                     self._executors[thread] = ProcessPoolExecutor(1, initializer=self._start_worker, env=_ENVIRONMENT)
@@ -59,6 +59,11 @@ class Processes(Pool):
         finally:
             for executor in list(self._executors.values()):
                 executor.shutdown(kill_workers=True)
+
+    def kill(self) -> None:
+        """Close, without waiting for any task."""
+        self._end.close()
+        self.close()
 
 
 def _keep(work: bytes) -> None:

@@ -49,7 +49,7 @@ class Pool(abc.ABC):
         """Stop all work, and leave no process behind."""
 
 
-def packed(work: Work) -> bytes:
+def packed(work: Any) -> bytes:
     try:
         return cloudpickle.dumps(work)
     except Exception as error:
@@ -57,7 +57,7 @@ def packed(work: Work) -> bytes:
         raise InputError(f"a player or the game cannot be sent to a worker ({error}): {advice}") from error
 
 
-def unpacked(work: bytes) -> Work:
+def unpacked(work: bytes) -> Any:
     warnings.simplefilter("ignore", InputWarning)  # the parent has given each one
     try:
         return pickle.loads(work)

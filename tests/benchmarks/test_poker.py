@@ -61,9 +61,7 @@ def test_exploitability_is_what_arithmetic_gives():
 
 def test_a_network_that_draws_is_measured_by_its_probabilities():
     network = Network({"0.weight": np.zeros((3, 7)), "0.bias": np.array([0, 1e-6, 0])})
-    drawing = NeuralPlayer(network, sample=True)
-    drawing.sample = True
-    assert poker.exploitability(drawing, draws=1) == pytest.approx(11 / 24, abs=1e-5)
+    assert poker.exploitability(NeuralPlayer(network, sample=True), draws=1) == pytest.approx(11 / 24, abs=1e-5)
     assert poker.exploitability(NeuralPlayer(network), draws=1) == pytest.approx(1 / 3)  # it always bets
 
 

@@ -47,6 +47,17 @@ class Player(RandomPlayer):
 def make(game):
     return Player()
 """
+_NETWORK = """
+import torch
+
+class Linear(torch.nn.Linear):
+    def __init__(self, game):
+        super().__init__(game.observation_size, game.num_actions + 1)
+
+    def forward(self, observations):
+        outputs = super().forward(observations)
+        return outputs[:, :-1], outputs[:, -1]
+"""
 _HEAD = """
 import sys, ray
 quiet = {"include_dashboard": False, "logging_level": "ERROR", "log_to_driver": False}
@@ -123,6 +134,14 @@ def test_seeds_on_ray_end_on_the_local_weights_though_a_worker_is_killed(cluster
     here = run(tmp_path / "here", (0, 1), steps=500, against=mortal)
     assert len(checkpoints(here)) == 2 * (3 + 2) and checkpoints(there) == checkpoints(here)
     assert len(run_folder.read_metrics(there / "seed-1")) == len(run_folder.read_metrics(here / "seed-1"))
+
+
+def test_a_sweep_of_a_users_network_trains_on_ray_as_it_does_here(cluster, tmp_path, monkeypatch):
+    (tmp_path / "own_network.py").write_text(_NETWORK)
+    monkeypatch.syspath_prepend(tmp_path)
+    settings = {"steps": 100, "network": "own_network:Linear", "tune": {"sweep.ppo.gamma": [0.1, 0.9]}}
+    there, here = run(tmp_path / "there", ray=cluster, **settings), run(tmp_path / "here", **settings)
+    assert len(set(checkpoints(here).values())) >= 2 and checkpoints(there) == checkpoints(here)
 
 
 def test_a_task_reserves_a_gpu_where_there_is_one_and_keeps_its_process(cluster):

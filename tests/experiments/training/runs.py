@@ -1,7 +1,14 @@
 """A run small enough to take a second, with every part of the recipe in use."""
 
+import signal
+
+import numpy as np
+
+import agents
 import experiments
 from agents.checkpoints import read_tensors
+from agents.learning.ppo import Learner
+from experiments.training.run_folder import read_metrics, snapshots
 
 TINY = """
 steps = 3000
@@ -39,3 +46,23 @@ def weights(run, name="last"):
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != ".lock"}
+
+
+def assert_same_run(run, unbroken):
+    for name in ("last", "best"):
+        np.testing.assert_equal(weights(run, name), weights(unbroken, name))
+    assert list(snapshots(run)) == list(snapshots(unbroken))
+    assert [row | {"seconds": 0} for row in read_metrics(run)] == [
+        row | {"seconds": 0} for row in read_metrics(unbroken)
+    ]
+    assert not list(run.rglob("*.partial"))
+
+
+def interrupt_each_update(monkeypatch):
+    iterate = Learner.iterate
+    monkeypatch.setattr(Learner, "iterate", lambda *given: signal.raise_signal(signal.SIGINT) or iterate(*given))
+
+
+def rival(game):
+    """A user's own player, which reads a file that the trainer knows nothing of."""
+    return agents.load("rival.safetensors", game)

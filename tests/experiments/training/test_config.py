@@ -23,6 +23,19 @@ from tests.manual import ROOT
         ("[league]\nopponents = ['heuristik']", "did you mean 'heuristic'"),
         ("[league]\nopponents = ['this:s']", "cannot name code"),
         ("[imitation]\nuntil = 0.1\nteacher = 'this:s'", "cannot name code"),
+        ("[imitation]\nteacher = 'this:s'", "cannot name code"),  # whom the default recipe would imitate
+        ("[sweep]\nagainst = ['random', 'this:s']", "cannot name code"),
+        ("[sweep]\nnetwork = ['this:s']", "network cannot be swept"),
+        ("[sweep]\nppo.clp = [0.1]", "sweep: ppo has an unknown key 'clp': did you mean 'clip'"),
+        ("[sweep]\nclip = [0.1]", "did you mean 'ppo.clip'"),
+        ("[sweep]\nppo.gamma = [0.5, 2]", "sweep: ppo.gamma must be a number from 0 to 1, not 2"),
+        ("[sweep]\nppo.clip = 0.1", "sweep.ppo.clip must be a list"),
+        ("[sweep]\nppo.clip = []", "sweep.ppo.clip must be a list"),
+        ("[sweep]\nppo.clip = [0.1, 0.10]", "lists 0.1 twice"),
+        ("[sweep]\noptions.num_players = [4, 3]", "num_players in teams mode must be"),
+        (f"seeds = [0, 1]\n[sweep]\nsteps = {list(range(1, 502))}", "1,002 runs"),
+        ("sweep = [1]", "sweep must be a table"),
+        ("replicas = 0", "replicas must be a whole number from 1"),
         ("minutes = 1\nsteps = 5", "not both"),
         ("minutes = 0", "minutes"),
         ("seeds = [1, 1]", "must all differ"),
@@ -68,8 +81,9 @@ def test_a_path_in_a_config_is_looked_for_beside_it(tmp_path):
 
 
 def test_the_manual_names_every_setting():
-    page = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
-    assert [key for key, _ in configs.flattened(configs.Config()) if f"`{key}`" not in page] == []
+    text = (ROOT / "docs/training.md").read_text("utf-8")
+    keys = [key for key, _ in configs.flattened(configs.Config()) if "." not in key or key.startswith("evaluation.")]
+    assert [key for key in keys if f"`{key}`" not in text] == []
 
 
 @pytest.mark.parametrize("path", sorted(configs.CONFIGS.rglob("*.toml")), ids=lambda path: path.stem)

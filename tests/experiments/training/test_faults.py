@@ -4,37 +4,23 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
-import numpy as np
 import pytest
 
 import experiments
-from agents.learning.ppo import Learner
 from experiments.training import run as run_module
-from experiments.training.run_folder import read_metrics, snapshots
+from experiments.training.run_folder import read_metrics
 from tabletop import InputError
+from tabletop.core import watchdog
+from tabletop.core.players import RandomPlayer
 from tabletop.storage import folders
-from tests.experiments.training.runs import TINY, contents, tiny_config, train, weights
+from tests.experiments.training.runs import TINY, assert_same_run, contents, interrupt_each_update, tiny_config, train
 
 
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     return train(tmp_path_factory.mktemp("unbroken"))
-
-
-def assert_same_run(run, unbroken):
-    for name in ("last", "best"):
-        np.testing.assert_equal(weights(run, name), weights(unbroken, name))
-    assert list(snapshots(run)) == list(snapshots(unbroken))
-    assert [row | {"seconds": 0} for row in read_metrics(run)] == [
-        row | {"seconds": 0} for row in read_metrics(unbroken)
-    ]
-    assert not list(run.rglob("*.partial"))
-
-
-def interrupt_each_update(monkeypatch):
-    iterate = Learner.iterate
-    monkeypatch.setattr(Learner, "iterate", lambda *given: signal.raise_signal(signal.SIGINT) or iterate(*given))
 
 
 def test_ctrl_c_after_every_update_ends_on_the_same_weights(tmp_path, monkeypatch, unbroken):
@@ -134,3 +120,20 @@ def test_checkpoints_outlive_a_damaged_or_missing_resume_file(tmp_path):
     with pytest.raises(InputError, match="--init"):
         train(tmp_path, resume=True)
     assert contents(run / "checkpoints") == before
+
+
+def test_an_opponent_that_hangs_is_named(tmp_path, monkeypatch, capsys):
+    said, act = [], RandomPlayer.act
+
+    def hang_once(player, view):
+        deadline = time.monotonic() + 20
+        while not any("still waiting for the player 'random'" in text for text in said) and time.monotonic() < deadline:
+            time.sleep(0.01)
+            said.append(capsys.readouterr().err)
+        assert time.monotonic() < deadline
+        return act(player, view)
+
+    monkeypatch.setattr(watchdog, "PATIENCE", 0.05)
+    monkeypatch.setattr(RandomPlayer, "act", hang_once)
+    train(tmp_path, steps=1, against="random")
+    assert said
