@@ -110,7 +110,7 @@ class Wavelength(Game):
     def position(self, state: Record, seat: int | None, public: np.ndarray | None = None) -> text.Position:
         """What a person in a seat may know of `State.to_dict()`. A resampled state needs its `public_words`."""
         to_move = int(state.to_move)
-        position = {"to_move": to_move if to_move >= 0 else None, "truncated": bool(state.truncated)}
+        position: text.Position = {"to_move": to_move if to_move >= 0 else None, "truncated": bool(state.truncated)}
         position |= self.write_state(state) | ({"hand": []} if self.needs_words else {})
         if public is not None:
             position = states.with_public_words(position, public, self.board, self._deck)

@@ -20,7 +20,7 @@ a simple good for {simple_price} knowledge or a complex one for {complex_price},
 - City: climb one level, for its cost and a resource for each rival who is higher. Or buy a disc.
 - Journey: explore a new island, or travel to a known one for a resource for each rival there. Then take a ship, or
 build a factory, which brings empty warehouses, and knowledge in every turn.
-- Tool: upgrade a disc, or produce goods for your empty warehouses.
+- Tool: upgrade a disc, or produce goods for your empty warehouses{limit}.
 - Bonus: repeat an action of this turn.
 3. Politics: pay knowledge to seat a waiting politician, which raises that chamber's value. Then dismiss a waiting one
 of {dismissed} chamber, which limits the value that it can reach. Each seating doubles the price of the next.
@@ -41,7 +41,8 @@ class NoriaConversation(Conversation):
             simple_price=black_market.SIMPLE_PRICE,
             complex_price=black_market.COMPLEX_PRICE,
             price=black_market.RESOURCE_PRICE,
-            dismissed="another",
+            dismissed="any" if board.dismiss_any_chamber else "another",
+            limit=_limit_on_goods(board),
             tracks="; ".join(
                 f"{name} {track}" for name, track in zip(words.CHAMBERS, board.tracks.tolist(), strict=True)
             ),
@@ -52,7 +53,17 @@ class NoriaConversation(Conversation):
 
     def facts(self, seat: int) -> str:
         record, board = self.state.record, self.state.game.board
-        return f"{super().facts(seat)}\nYour next levels cost: {_next_levels(record, board, seat)}."
+        discs = ", ".join(f"{kind} {price}" for kind, price in zip(words.KINDS, record.prices, strict=True))
+        levels = _next_levels(record, board, seat)
+        return f"{super().facts(seat)}\nDiscs cost, in resources: {discs}.\nYour next levels cost: {levels}."
+
+
+def _limit_on_goods(board: Record) -> str:
+    if not board.goods_per_kind:
+        return ""
+    return f", up to {board.goods_per_kind} of each kind" + ", or any number of one kind" * int(
+        board.several_of_one_good
+    )
 
 
 def _next_levels(state: Record, board: Record, seat: int) -> str:

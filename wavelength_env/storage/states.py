@@ -85,16 +85,15 @@ def _write_reveal(reveal: Record, board: Record, deck: Deck) -> dict[str, Any]:
 
 def public_words(states: np.ndarray) -> np.ndarray:
     """For each state record, the numbers of its spectrum, its clue and the last turn's clue: all have heard them."""
-    given = states["given"]
-    clues = np.where(given == NONE, NONE, states["hand"]["clue"][np.arange(len(states)), given])
-    return np.column_stack([states["spectrum"], clues, states["last_turn"]["clue"]])
+    clues = states["hand"]["clue"][np.arange(len(states)), states["given"]]  # means nothing until a clue is given
+    return np.array([states["spectrum"], clues, states["last_turn"]["clue"]]).T
 
 
 def with_public_words(position: dict[str, Any], public: np.ndarray, board: Record, deck: Deck) -> dict[str, Any]:
     """A resampled position has made-up words. This puts back the true ones."""
     spectrum, clue, last_clue = public.tolist()
     heard: dict[str, Any] = {"spectrum": None if spectrum == NONE else _ends(deck, spectrum)}
-    if clue != NONE:
+    if position["clue"]:
         heard["clue"] = _words_of(board, deck, clue)[1]
     if last_clue != NONE:
         ends, text = _words_of(board, deck, last_clue)

@@ -1,10 +1,13 @@
 """The text environment of any game."""
 
+import re
+
 import pytest
 from pettingzoo.test import api_test
 
 import noria_env
 import wavelength_env
+from tabletop import InputError
 from tabletop.kit import Constructors
 
 
@@ -29,6 +32,20 @@ def test_noria_lists_each_legal_move_and_plays_the_formalities():
         assert is_over or (len(moves) > 1 and all(moves.values()) and env.game_state.describe(0) in prompt)
         env.step(None if is_over else f"Let me see.\n**{list(moves)[step * 5 % len(moves)]}**")
     assert "Winner: Seat 1" in prompt and paid == -1
+
+
+def test_norias_prompt_has_the_rules_and_the_costs_and_not_the_stack():
+    env = noria_env.text_env(num_players=2)
+    env.reset(seed=0)
+    for move in ("start obsidian", "start research", "start energy", "start settlement"):
+        env.step(move)
+    prompt, state = env.observe("player_0"), env.game_state
+    assert "after 16 rounds" in prompt and "research [0, 4, 8, 12, 16]" in prompt and "refinement 1 obsidian" in prompt
+    assert re.search(r"costs 1 knowledge.*from 0 to 4", listed(prompt)["seat research"])
+    assert prompt == state.view(0).prompt(0) == state.resample(0, 1).view(1).prompt(0)
+    assert "Waiting for seat 0" in env.observe("player_1") and not listed(env.observe("player_1"))
+    with pytest.raises(InputError, match="'explore' is illegal now; legal: 'rotate middle'"):
+        env.step("explore")
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
