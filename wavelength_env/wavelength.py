@@ -1,8 +1,9 @@
 """Wavelength as a `Game`."""
 
+import copy
 import functools
 import os
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -70,7 +71,7 @@ class Wavelength(Game):
             board[field] = number
         board.score_to_win = words.COOP_POINTS_TO_WIN
         board.head_start[1] = words.SECOND_TEAM_START
-        if not self._deck.spectra[0].clues:
+        if not self._deck.has_clues:
             self._deck = Deck(tuple(Spectrum(one.left, one.right, (_NO_CLUE,)) for one in self._deck.spectra))
             self.needs_words = (
                 f"the deck {brief(path)} has no clues, and clues are needed here: a numeric player can give only the "
@@ -88,6 +89,15 @@ class Wavelength(Game):
         table = board.spectra[: len(spectra)]
         table["first_clue"], table["num_clues"] = counts.cumsum() - counts, counts
         table["mean_spread"] = np.add.reduceat(board.clues["spread"][: len(clues)], table["first_clue"]) / counts + 0.5
+
+    def stored_as(self, fingerprint: str) -> Self | None:
+        former = self._deck.as_first_read
+        if former is None or fingerprint != former.fingerprint:
+            return super().stored_as(fingerprint)
+        game = copy.copy(self)  # which has a board of its own
+        vars(game).update(_deck=former, fingerprint=fingerprint)
+        Wavelength._lay_out_deck(game, game.board)
+        return game
 
     def write_state(self, state: Record) -> dict[str, Any]:
         return states.write_state(state, self.board, self._deck)

@@ -6,17 +6,19 @@ import os
 import re
 import secrets
 import tomllib
+import warnings
 from pathlib import Path
 from typing import Any
 
 import charset_normalizer
 
-from tabletop.errors import InputError, brief
+from tabletop.errors import InputError, InputWarning, brief
 
 PathLike = str | os.PathLike[str]
 MEGABYTE = 1 << 20
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # zip holds xlsx, ods and Numbers, and OLE holds xls
 _QUOTED_OR_NO_BREAK = re.compile(r"""("[^"\n]*"|'[^'\n]*')|\xa0""")
 
 
@@ -33,17 +35,41 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
     return data
 
 
-def read_text(path: PathLike, limit: int) -> str:
-    """The text of a UTF-8, UTF-16, UTF-32 or Windows-1252 file, with every line ending made a newline."""
+def read_text(path: PathLike, limit: int, *, save_as: str = "UTF-8") -> str:
+    """Read a file in UTF-8, UTF-16, UTF-32 or Windows-1252. The last could be any code page, and gets a warning.
+
+    Args:
+        path: Of the file.
+        limit: The most bytes that it may have.
+        save_as: The format that messages advise, as the user's program calls it.
+
+    Returns:
+        Its text, with every line ending made a newline.
+
+    Raises:
+        InputError: It cannot be read, is too large, or is not text.
+    """
     data = read_bytes(path, limit)
+    if data.startswith(_WORKBOOK_MARKS):
+        raise InputError(f"{path}: not a text file, but a workbook or an archive: save it as {save_as}")
     matches = charset_normalizer.from_bytes(data, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     texts = {name: data.decode(name).lstrip("\ufeff") for match in matches for name in match.could_be_from_charset}
     # The library ranks these as prose, and takes "€5" in UTF-8 for Windows-1252. Our formats have an ASCII syntax.
     ascii_counts = {name: len(text.encode("ascii", "ignore")) for name, text in texts.items() if "\0" not in text}
     encoding = max(_ENCODINGS, key=lambda name: ascii_counts.get(name, -1))
     if not ascii_counts.get(encoding) and texts.get(encoding) != "":
-        raise InputError(f"{path}: not a text file: save it as UTF-8")
+        raise InputError(f"{path}: not a text file in UTF-8, UTF-16 or Windows-1252: save it as {save_as}")
+    if encoding == "cp1252" and not data.isascii():
+        cause = f"not UTF-8, so it was read as Windows-1252, with {_odd_words(texts[encoding])}"
+        warnings.warn(f"{path}: {cause}: if that is wrong, save it as {save_as}", InputWarning, stacklevel=2)
     return texts[encoding].replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _odd_words(text: str) -> str:
+    """The first word that is not ASCII, and the one that is least so: a file may be right in part."""
+    words = [word for word in re.findall(r"[\w\x80-\U0010ffff]+", text) if not word.isascii()]
+    oddest = max(words, key=lambda word: sum(not letter.isascii() for letter in word))
+    return " and ".join(map(brief, dict.fromkeys((words[0], oddest))))
 
 
 def read_toml(path: PathLike, limit: int = MEGABYTE) -> dict[str, Any]:

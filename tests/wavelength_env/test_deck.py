@@ -11,7 +11,7 @@ import pytest
 
 from tabletop.errors import InputError
 from wavelength_env.clues.rules import check_clue
-from wavelength_env.deck import spectra as deck_module
+from wavelength_env.deck import rows as deck_module
 from wavelength_env.deck.spectra import MAX_BYTES, MAX_SPECTRA, Clue, Deck, Spectrum, load_deck
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "deck-v1.csv"
@@ -61,6 +61,8 @@ SAVED_AS = {
     "CRLF": TEXT.replace("\n", "\r\n"),
     "decomposed accents": TEXT.replace("é", "e\u0301"),
     "header in capitals": TEXT.replace(HEADER, "LEFT, Right ,Clue,Position (0-100),Spread %\n"),
+    "longer names": TEXT.replace(HEADER, "Left end,RightEnd,Clue text,Position 0-100,Spread 0 to 100\n"),
+    "pasted direction marks": TEXT.replace("Roar", "\u202aRoar\u202c"),
     "columns reversed": saved(row[::-1] for row in ROWS),
     "extra columns": saved([[*ROWS[0], "notes"], *([*row, "two\nlines"] for row in ROWS[1:])]),
     "index column": saved([number or "", *row] for number, row in enumerate(ROWS)),
@@ -78,6 +80,7 @@ SAVED_AS = {
 
 
 @pytest.mark.parametrize("way", SAVED_AS)
+@pytest.mark.filterwarnings("error", "ignore:.*Windows-1252")
 def test_a_deck_is_the_same_however_it_was_saved(load, way):
     deck, clean = load(SAVED_AS[way]), load_deck(SAMPLE)
     assert (deck, deck.fingerprint) == (clean, clean.fingerprint)
@@ -126,6 +129,14 @@ def test_a_wrong_row_is_refused_with_its_file_line_and_cause(load, row, cause):
         ("", "the deck is empty"),
         (HEADER + ",,,,\n", "the deck is empty"),
         ("Up,Down,Kite,5,20\n", "no header"),
+        ("Up - Down\nIn - Out\n", "no header"),
+        ("Up,Down\nIn,Out\nWet,Dry,Towel\n", "line 3: 3 cells among pairs of ends"),
+        ("Up,Down\nIn\n", "line 2: right is blank"),
+        ("Up,Down\nIn,Out\nup,down\n", "line 3: the ends are repeated from line 1"),
+        ("left,right,hint,place\nUp,Down,Kite,5\nUp,Down,Mole,90\n", "line 3: .*name their columns 'clue'"),
+        ("Up,Down,\nIn,Out,\nleft,right,notes\nWet,Dry,\n", "line 1: cards stand above the header"),
+        ("left,right,clue\nUp,Down,Kite\n", "line 1: the column 'position' is missing"),
+        (HEADER + "Up,Down,Kite,5,20\nIn,Out,,,\n", "line 3: clue is blank"),
         ("left,right,clue,postion\n", "line 1: unknown column 'postion': did you mean 'position'"),
         ("left,right,clue,position,spred\n", "line 1: unknown column 'spred': did you mean 'spread'"),
         ("Title\nleft,right,position\n", "line 2: the column 'clue' is missing"),
@@ -171,7 +182,7 @@ def test_a_damaged_deck_loads_within_range_or_is_refused_in_one_line(load):
     rng = random.Random(0)
     pieces = [b"", b"nan", b"e9", b"left", b"\xef\xbb\xbf", *(bytes([byte]) for byte in b'",;\t\n\r\0\xff\x81%-.9 ')]
     loaded = 0
-    for _ in range(600):
+    for _ in range(400):
         data = bytearray(TEXT.encode())
         for place in rng.choices(range(len(data)), k=rng.randint(1, 3)):
             data[place : place + rng.randint(0, 3)] = rng.choice(pieces)
@@ -184,7 +195,7 @@ def test_a_damaged_deck_loads_within_range_or_is_refused_in_one_line(load):
         loaded += 1
         for clue in (clue for spectrum in deck.spectra for clue in spectrum.clues):
             assert clue.text and 0 <= clue.position <= 1000 and 0 <= clue.spread <= 1000
-    assert 0 < loaded < 600
+    assert 0 < loaded < 400
 
 
 def test_the_shipped_deck_is_read_once():

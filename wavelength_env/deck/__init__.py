@@ -1,1 +1,1 @@
-"""Decks: `rows` reads the CSV, and `spectra` makes cards of it."""
+"""Decks: `header` and `rows` read the CSV, `spectra` makes cards of it, and `doubts` says what may be misread."""

@@ -1,96 +1,82 @@
-"""The rows of a deck file, by the names of their columns."""
+"""The rows of a deck file, and the words and numbers in their cells."""
 
 import csv
-import difflib
 import io
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterator
+from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from tabletop.kit import InputError, PathLike, brief
+from wavelength_env.clues.rules import MAX_LENGTH
+from wavelength_env.deck.header import Header, find_header, line_error
+from wavelength_env.rules.words import MAX_CLUES
 
-REQUIRED = ("left", "right", "clue", "position")
-COLUMNS = (*REQUIRED, "spread", "format_version")
+FORMAT_VERSION = 1
 MAX_LINE = 20_000  # characters
-MAX_HEADER_LINE = 100
 
-_UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]|%")
-_SPELLING_CUTOFF = 0.75  # "sprd" is taken for "spread", and "speed" is not
+_NUMBER = re.compile(r"([+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,3})?)\s*%?", re.IGNORECASE)
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")  # pasted with the text
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
-class _Header(NamedTuple):
+class Row(NamedTuple):
     line: int
-    delimiter: str
-    names: list[str]
+    left: str
+    right: str
+    clue: str  # blank in a deck without clues
+    position: int  # in tenths of a dial unit
+    spread: int | None
+    cells: list[str]
 
 
-def line_error(path: PathLike, line: int, cause: str) -> InputError:
-    return InputError(f"{path}: line {line}: {cause}")
-
-
-def read_rows(path: PathLike, text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """The line and the cells of each row under the header that is not empty. `path` names the file in messages."""
+def read_rows(path: PathLike, text: str) -> tuple[Header, list[Row]]:
+    """A deck's header, and its rows that are not empty. `path` names the file in messages."""
     if long := re.search(rf"(?m)^.{{{MAX_LINE + 1}}}", text):
         raise line_error(path, text.count("\n", 0, long.start()) + 1, f"longer than {MAX_LINE:,} characters")
-    header = _find_header(path, text.split("\n", MAX_HEADER_LINE)[:MAX_HEADER_LINE])
-    _check_names(path, header)
+    header = find_header(path, text)
+    records = list(itertools.islice(_records(path, text, header), MAX_CLUES + 1))
+    if not records:
+        raise InputError(f"{path}: the deck is empty: there is nothing under the header")
+    if len(records) > MAX_CLUES:
+        raise line_error(path, records[-1][0], f"more than the limit of {MAX_CLUES:,} clues")
+    of_clues = [index for index, name in enumerate(header.names) if name in ("clue", "position")]
+    has_clues = any(cells[index].strip() for _, cells in records for index in of_clues)
+    rows = []
+    for line, cells in records:
+        try:
+            rows.append(_row(line, header, cells, has_clues))
+        except InputError as error:
+            raise line_error(path, line, str(error)) from None
+    return header, rows
+
+
+def tenths(cell: str) -> int | None:
+    """A number from 0 to 100, in tenths. Anything else is None."""
+    match = _NUMBER.fullmatch(cell.strip())
+    if match and 0 <= (value := Decimal(match[1].replace(",", "."))) <= 100:
+        return int((10 * value).to_integral_value(ROUND_HALF_UP))
+    return None
+
+
+def _records(path: PathLike, text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
+    """The line of each row, and a cell for each column."""
     width, first = len(header.names), None
-    for line, cells in _records(path, text, header):
+    for line, cells in _split(path, text, header):
         first = first or (line, cells)
         # Blank cells past the header's are harmless only if every row has them: `61,5,` may be 61.5 and no spread.
+        is_uneven = len(cells) != len(first[1]) and "position" in header.names
         for number, row in ((line, cells), first):
-            if len(row) > width and (len(cells) != len(first[1]) or "".join(row[width:]).strip()):
+            if len(row) > width and (is_uneven or "".join(row[width:]).strip()):
+                where = f"under a header of {width}" if header.titles else "among pairs of ends"
                 advice = f"put quotes round a cell that holds {header.delimiter!r}"
-                raise line_error(path, number, f"{len(row)} cells under a header of {width}: {advice}")
-        yield line, dict.fromkeys(COLUMNS, "") | dict(zip(header.names, cells, strict=False))
+                raise line_error(path, number, f"{len(row)} cells {where}: {advice}")
+        yield line, (cells + [""] * width)[:width]
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-
-
-def _column_name(cell: str) -> str:
-    """The name in a header cell, without its case, punctuation or unit: "Position (%)" is "position"."""
-    return "_".join(re.findall(r"[^\W_]+", _UNIT.sub("", cell).casefold()))
-
-
-def _known_names(header: _Header) -> int:
-    return len(set(REQUIRED).intersection(header.names))
-
-
-def _find_header(path: PathLike, lines: list[str]) -> _Header:
-    """The first line that names the most columns. It also settles the delimiter, so `sep=;` is just a title."""
-    candidates = (
-        _Header(number, delimiter, [_column_name(cell) for cell in _split(line, delimiter)])
-        for (number, line), delimiter in itertools.product(enumerate(lines, 1), ",;\t|")
-    )
-    header = max(candidates, key=_known_names)
-    if _known_names(header) < 2:
-        cause = f"no header in the first {MAX_HEADER_LINE} lines" if "".join(lines).strip() else "the deck is empty"
-        raise InputError(f"{path}: {cause}: start it with the line left,right,clue,position,spread")
-    # Sorting a whole sheet moves its header down, and the clues above it must not be dropped as a title.
-    for number, line in enumerate(lines[: header.line - 1], 1):
-        cells = dict(zip(header.names, map(str.strip, _split(line, header.delimiter)), strict=False))
-        if all(cells.get(name) for name in REQUIRED) and re.fullmatch(r"[\d.,% ]+", cells["position"]):
-            raise line_error(path, number, f"a clue stands above the header on line {header.line}")
-    return header
-
-
-def _check_names(path: PathLike, header: _Header) -> None:
-    extras = [name for name in header.names if name not in COLUMNS]
-    for name in COLUMNS:
-        if header.names.count(name) > 1:
-            raise line_error(path, header.line, f"the column {name!r} appears more than once")
-        if name in header.names:
-            continue
-        if close := difflib.get_close_matches(name, extras, n=1, cutoff=0.6 if name in REQUIRED else _SPELLING_CUTOFF):
-            raise line_error(path, header.line, f"unknown column {brief(close[0])}: did you mean {name!r}?")
-        if name in REQUIRED:
-            raise line_error(path, header.line, f"the column {name!r} is missing: a deck needs {', '.join(REQUIRED)}")
-
-
-def _records(path: PathLike, text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
+def _split(path: PathLike, text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
     # A strict reader refuses an unclosed quote, but would also refuse a space after a closing one.
     text = re.sub(rf'(?<!")" +(?=[{re.escape(header.delimiter)}\n]|\Z)', '"', text)
     lines = itertools.islice(io.StringIO(text), header.line, None)
@@ -107,3 +93,34 @@ def _records(path: PathLike, text: str, header: _Header) -> Iterator[tuple[int, 
     except csv.Error as error:
         cause = 'a quote is not closed at the end of its cell: quote the whole cell, and write "" for a quote in it'
         raise line_error(path, line, cause) from error
+
+
+def _row(line: int, header: Header, cells: list[str], has_clues: bool) -> Row:
+    named = dict(zip(header.names, cells, strict=True))
+    if not re.fullmatch(rf"({FORMAT_VERSION}([.,]0*)?)?", version := named.get("format_version", "").strip()):
+        raise InputError(f"format version {brief(version)} is unknown: this release reads up to {FORMAT_VERSION}")
+    left, right = _words("left", named["left"]), _words("right", named["right"])
+    if left.casefold() == right.casefold():
+        raise InputError(f"both ends of the spectrum are {brief(left)}")
+    if not has_clues:
+        return Row(line, left, right, "", 0, None, cells)
+    clue, position = _words("clue", named["clue"]), _number("position", named["position"])
+    spread = _number("spread", named["spread"]) if named.get("spread", "").strip() else None
+    return Row(line, left, right, clue, position, spread, cells)
+
+
+def _words(column: str, cell: str) -> str:
+    text = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
+    if not text:
+        raise InputError(f"{column} is blank: every row needs one")
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"{column} is longer than the limit of {MAX_LENGTH} characters")
+    if _CONTROL.search(text):
+        raise InputError(f"{column} holds a control character: {brief(text)}")
+    return text
+
+
+def _number(column: str, cell: str) -> int:
+    if (number := tenths(cell)) is None:
+        raise InputError(f"{column} must be a number from 0 to 100, not {brief(cell)}")
+    return number
