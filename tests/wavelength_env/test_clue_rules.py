@@ -69,6 +69,9 @@ def test_the_family_of_an_english_card_word_breaks_rule_four():
         "Tiny/Large": "larger; largest; tiniest; tinier",
         "Smelly/Noisy": "smell; noise; noisier; smelling salts",
         "Possible/Mature": "impossible; immature; possibility; maturity",
+        "Green/Grey": "greener; greens; greenish; greenhouse; greyer; greyish; greying",
+        "Free/Holy": "freer; freest; holiest; unholy",
+        "City/Party": "cities; parties",
         "For children/For mice": "child; mouse",
     }
     assert misjudged(family, "en", 4, broken=True) == []
@@ -85,6 +88,10 @@ def test_english_words_that_only_look_like_the_card_pass():
         "Ear/Tin": "early; earth; tiny; bear",
         "Universal/Fair": "university; fairy; affair",
         "Hat/Win": "hater; wine; winter; window; wing",
+        "Blue/Green": "Grey squirrel; greyhound; greed; Greece",
+        "Grey/Prey": "green; greener; preen; Queen",
+        "Heavy/Holy": "heaven; hole",
+        "Part/Care": "parties; career",
         "Easy to do/Hard for a child": "A trip to Rome; Waiting for Godot; east",
     }
     assert misjudged(strangers, "en", 4, broken=False) == []
@@ -124,7 +131,8 @@ def test_numbers_percentages_and_proportions_break_rule_five():
         seventyish; 70%; 70 %; seventy percent; seventy per cent; 90th percentile; 70% cocoa; three quarters; 7/10;
         two thirds full; a third; a third of the way; one and a half; half; halfway; a quarter; ¾; 7 out of 10; 3:1;
         seven out of ten; one in ten; 4 stars out of 5; 50-50; fifty fifty; zero point seven; 20 from the left; LXX;
-        coffee (70); coffee, about 70; coffee 7/10; \uff17\uff10; a dozen; position 62; 7 on a scale of 10"""
+        coffee (70); coffee, about 70; coffee 7/10; \uff17\uff10; a dozen; position 62; 7 on a scale of 10; 70 up;
+        up to 7; 77 Up; seventy-seven up; 7 up from the left; 20/20"""
     italian = """70; settanta; settantacinque; ventitré; ventuno; trentotto; centottanta; duemila; uno; circa settanta;
         settanta per cento; settantapercento; il 70%; tre quarti; due terzi; un terzo; un quarto; metà; a metà strada;
         7 su 10; sette su dieci; uno su mille; una volta su tre; zero virgola sette; numero sette; una settantina"""
@@ -137,7 +145,8 @@ def test_names_measures_articles_and_ordinals_pass_rule_five():
         2001: A Space Odyssey; Seven Samurai; 50 Cent; Route 66; Ocean's Eleven; a third wheel; half moon; first; 3rd;
         a quarter of an hour; 1/2 cup of milk; Henry VIII; Formula One; 7-Eleven; 24/7 gym; Paris, 1789; someone; XL;
         one of the Seven Dwarfs; 10,000 steps; 40 degrees; quarterback; tennis; Fifth Avenue; an hour and a half;
-        AC/DC; French Quarter; 7:30 train; left; $100 bill"""
+        AC/DC; French Quarter; 7:30 train; left; $100 bill; 7 Up; 7UP; 7-Up; Seven Up; 1-Up; 9 to 5; One Way; plus one;
+        one-on-one; 20/20 vision"""
     italian = """Apollo 13; 100 metri; il terzo uomo; uno squalo; una pizza; I sette nani; Tre uomini in barca;
         un quarto d'ora; tre quarti d'ora; un terzo incomodo; Fiat 500; mezzo litro; sei bellissima; settembre; Trento;
         ottone; vento; tremare; primo; Quinto Fabio Massimo; quarti di finale; mezzanotte; millefoglie; 44 gatti"""

@@ -37,7 +37,9 @@ def spreads(deck):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
-@pytest.mark.parametrize("word", ["€5", "£", "°", "Чай", "お茶", "\u0645\u06cc\u200c\u0631\u0648\u0645", "🫨", "charset=cp1252 é"])
+@pytest.mark.parametrize(
+    "word", ["€5", "£", "°", "Чай", "お茶", "\u0645\u06cc\u200c\u0631\u0648\u0645", "🫨", "charset=cp1252 é"]
+)
 def test_a_short_file_in_unicode_is_never_taken_for_anything_else(load, encoding, word):
     assert load(f"Up\t{word}\r\n".encode(encoding)) == (Deck((Spectrum("Up", word, ()),)), [])
 

@@ -1,6 +1,7 @@
 """Whether two words belong to one family: the stemmer's verdict, widened by affixes and compounds."""
 
 import functools
+import re
 from collections.abc import Iterable, Iterator
 
 import snowballstemmer
@@ -33,7 +34,8 @@ class Families:
 
 
 def _lookalike(word: str, language: Language) -> str | None:
-    return next((form for form in (word, word.removesuffix("s")) if form in language.lookalikes), None)
+    forms = word, word.removesuffix("s"), re.sub("ies$", "y", word)
+    return next((form for form in forms if form in language.lookalikes), None)
 
 
 @functools.lru_cache(maxsize=_CACHED_WORDS)
@@ -95,6 +97,9 @@ def _unsuffixed(word: str, language: Language) -> Iterator[str]:
 
 def _english_spellings(base: str, suffix: str) -> Iterator[str]:
     """Undo the spelling that an ending brings: hott-er, nic-est, happi-ness."""
+    if re.fullmatch("(?:qu|[^aeiouy])*e", base):  # no word: "grey" and "green" are not built on "gre"
+        yield from [base + "e"] if suffix in ("er", "est") else []
+        return
     if base.endswith("i"):
         yield base[:-1] + "y"
     if suffix[0] not in "eiy":

@@ -39,7 +39,12 @@ def _any_of(text: str) -> str:
     return "(?:" + "|".join(word.replace("_", " ") for word in text.split()) + ")"
 
 
-NUMERIC_NAMES = re.compile(r"(?<![\d/])(?:9/11|24/7|7[- ]eleven)(?![\d/])")
+# Names and idioms that look like a proportion, or as a whole clue like a place on the dial.
+_IDIOM = _any_of("[1-9]_?up one_?up seven_?up seven_eleven 7_11 9_to_5 nine_to_five one_way one_on_one plus_one")
+NUMERIC_NAMES = re.compile(
+    r"(?<![\d/])(?:9/11|24/7|7[- ]eleven|20/20(?= vision| hindsight))(?![\d/])"
+    rf"|^\W*(?:a |the )?{_IDIOM.replace(' ', '[- ]')}\W*$"
+)
 
 _ENGLISH_NUMBER = _any_of("""
     zero nought one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
@@ -79,7 +84,9 @@ ENGLISH = Language(
         news evening earring herring ceiling pudding wedding shortage hardly lately important import experiment
         uncle under union unit unique until universal inform invest income insect inside invent infant intend inspire
         instruct intense discover disease display dismiss discount dissolve mistake mission superb overall overture
-        everest monkey spanner battery cookie butterfly mangrove carpet carrot wardrobe handsome understand"""),
+        everest monkey spanner battery cookie butterfly mangrove carpet carrot wardrobe handsome understand
+        alien alley antique apple barrier bother career charter comedy county courtesy easter forty harvest haven heaven
+        holy laboratory layer petty policy potter ready reply rubbish sister tender treaty warren"""),
     prefix=re.compile(r"(?:un|non|dis|mis|anti|semi|super|ultra|hyper|mega|over|under|in(?=.{6})|im(?=[mp].{4}))"),
     suffixes=("er", "ers", "est", "ish", "ness", "ly", "less", "ful", "y", "ie", "ies", "en", "ened", "ening", "ener"),
     compound_parts=_words("""
