@@ -81,8 +81,8 @@ def test_a_path_in_a_config_is_looked_for_beside_it(tmp_path):
 
 
 def test_the_manual_names_every_setting():
-    text = (ROOT / "docs/training.md").read_text("utf-8")
-    keys = [key for key, _ in configs.flattened(configs.Config()) if "." not in key or key.startswith("evaluation.")]
+    text = "".join((ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in ("training", "learning"))
+    keys = [key for key, _ in configs.flattened(configs.Config()) if not key.startswith("td.")]
     assert [key for key in keys if f"`{key}`" not in text] == []
 
 
