@@ -18,6 +18,8 @@ def ppo_loss(batch: "Minibatch") -> Tensor:
     clipped = ratios.clamp(1 - settings.clip, 1 + settings.clip)
     policy_loss = -torch.min(ratios * advantages, clipped * advantages).mean()
     value_loss = (batch.values - batch.returns).square().mean()
+    if settings.normalise_value:
+        value_loss = value_loss / batch.returns.var().clamp(min=1)
     loss = policy_loss + settings.value_weight * value_loss - batch.entropy_weight * batch.entropies.mean()
     if settings.magnet:
         divergences = (batch.logits.softmax(dim=1) * (batch.logits - batch.average_logits)).sum(dim=1)

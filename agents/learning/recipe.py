@@ -33,6 +33,7 @@ class Ppo(Stored, frozen=True):
     gae_lambda: Share = 0.9
     clip: Weight = 0.2
     value_weight: Weight = 0.5
+    normalise_value: bool = False  # so that large rewards do not let the value loss drown the policy's
     max_gradient: Weight = 0.5
     averaging: Share = 0.0  # a snapshot averages the weights over about this share of the updates so far
     magnet: Weight = 0.0  # the weight of the KL divergence from that average

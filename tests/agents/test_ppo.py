@@ -1,0 +1,90 @@
+import math
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+
+import agents
+import wavelength_env
+from agents.learning.contract import Setup
+from agents.learning.devices import find_device
+from agents.learning.ppo import Learner
+from agents.learning.recipe import Ppo, Recipe
+from experiments.training.config import default_settings, make_config, overlay
+
+
+def minibatch(**settings):
+    """Two decisions, whose actions have become twice as likely. The normalised advantages are ±1/√2."""
+    columns = {"advantages": [5, 1], "old_log_probs": [-2, -2], "log_probs": [math.log(2) - 2] * 2}
+    columns |= {"values": [1, 1], "returns": [0, 4], "entropies": [1, 3]}
+    columns |= {"logits": np.log([[0.5, 0.5]] * 2), "average_logits": np.log([[0.2, 0.8]] * 2)}
+    tensors = {name: torch.tensor(column, dtype=torch.float64) for name, column in columns.items()}
+    return SimpleNamespace(**tensors, settings=Ppo(**settings), entropy_weight=0.1)
+
+
+PLAIN = -(1.2 - 2) / math.sqrt(2) / 2 + 0.5 * (1 + 9) / 2 - 0.1 * 2  # the gain is clipped, and the loss is not
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, PLAIN),
+        ({"normalise_value": True}, PLAIN - 2.5 + 2.5 / 8),
+        ({"magnet": 3}, PLAIN + 3 * (0.5 * math.log(0.5 / 0.2) + 0.5 * math.log(0.5 / 0.8))),
+    ],
+)
+def test_the_loss_by_hand(settings, expected):
+    assert agents.ppo_loss(minibatch(**settings)).item() == pytest.approx(expected)
+
+
+def learner(loss=None, **ppo):
+    recipe = Recipe(ppo=Ppo(hidden=(4,), games=8, rollout_steps=40, minibatch=64, **ppo))
+    return Learner(Setup(wavelength_env.game(), recipe, {}, loss=loss))
+
+
+def test_averaging_over_the_whole_run_is_the_mean_of_the_weights():
+    averaged, each = learner(averaging=1), []
+    for _ in range(3):
+        averaged.iterate(0.0)
+        each.append(averaged.save()[0]["policy/0.weight"])
+    assert averaged.snapshot().tensors["0.weight"] == pytest.approx(np.mean(each, axis=0), abs=1e-6)
+    assert np.abs(each[0] - each[2]).max() > 1e-3
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-5), ("bfloat16", 0.02)])
+def test_a_minibatchs_whole_rows_agree_with_its_actions(precision, tolerance):
+    moved = []
+
+    def loss(batch):
+        for whole, own in ((batch.logits, batch.log_probs), (batch.old_logits, batch.old_log_probs)):
+            torch.testing.assert_close(whole.gather(1, batch.actions[:, None])[:, 0], own, atol=tolerance, rtol=0)
+        assert (batch.logits.exp()[~batch.masks] == 0).all()
+        moved.append((batch.log_probs - batch.old_log_probs).abs().max().item())
+        return agents.ppo_loss(batch)
+
+    trained = learner(loss, precision=precision)
+    for _ in range(2):
+        trained.iterate(0.0)
+    assert moved[0] < 1e-5 < moved[-1]
+
+
+def test_a_loss_that_is_not_finite_stops_the_run():
+    with pytest.raises(ValueError, match="diverged"):
+        learner(lambda batch: batch.values.mean() * math.inf).iterate(0.0)
+
+
+def test_auto_takes_apples_gpu_where_there_is_no_other(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "zeros", lambda *_, device: torch.ones(1))
+    assert find_device("auto").type == "mps"
+
+
+@pytest.mark.parametrize("game", ["noria", "pig"])
+def test_no_script_trains_or_picks_in_todays_recipe_as_one_did_in_the_first(game):
+    today, first = (make_config(default_settings(game, "ppo", version), "test") for version in (2, 1))
+    assert today.player_names == today.evaluation.held_out
+    assert "heuristic" in first.evaluation.opponents
+    assert not (first.tastes.terms or first.ppo.averaging or first.ppo.magnet or first.ppo.normalise_value)
+    assert make_config(overlay(default_settings(game), {"league": {"opponents": ["random"]}}), "").league.self_play < 1
