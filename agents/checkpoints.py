@@ -160,7 +160,7 @@ def _check_table(path: Path, header: _Header, game: Game, shipped: bool) -> None
         raise InputError(f"{path}: a checkpoint for {brief(players)} players, not {game.num_players}")
     if header.num_teams != game.num_teams:
         raise InputError(f"{path}: a checkpoint for another mode: it was trained with {options}")
-    if header.fingerprint != game.fingerprint:
+    if game.stored_as(header.fingerprint) is None:
         if not shipped:
             raise InputError(f"{path}: a checkpoint for other components or another deck: it has {options}")
         message = f"the shipped {game.name} players were trained on other components or another deck"
