@@ -31,11 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--retries", type=int, metavar="N", help=f"after a refused reply, before a random move (default: {RETRIES})"
     )
     models.add_argument("--timeout", type=float, metavar="SECONDS", help=f"for one request (default: {TIMEOUT:g})")
+    models.add_argument("--max-tokens", type=int, metavar="N", help="in one reply (default: the server's)")
 
 
 def run(arguments: argparse.Namespace) -> None:
     names = "games", "seed", "snapshots", "cross_play", "alone", "rank_by", "out", "records", "workers", "ray"
-    settings = {name: getattr(arguments, name) for name in (*names, "concurrency", "retries", "timeout")}
+    settings = {name: getattr(arguments, name) for name in (*names, "concurrency", "retries", "timeout", "max_tokens")}
     with contextlib.redirect_stdout(sys.stderr):  # a user's player may print
         standings = tournament(arguments.game, arguments.field, options=game_options(arguments), **settings)
     print(standings.to_json() if arguments.json else standings)

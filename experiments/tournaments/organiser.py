@@ -50,6 +50,7 @@ def tournament(
     concurrency: int | None = None,
     retries: int | None = None,
     timeout: float | None = None,
+    max_tokens: int | None = None,
 ) -> Standings:
     """Play balanced games, and rate the players.
 
@@ -71,6 +72,7 @@ def tournament(
         concurrency: How many games may ask a language player at once. The default is 8, or the player's own.
         retries: How often its refused reply is asked for again, before a random move. The default is 2, or its own.
         timeout: Seconds for one request to a model's server. The default is 120.
+        max_tokens: In one reply. The default is the server's.
 
     Returns:
         The standings, which print as a ranking, and have `players`, `cycles` and `to_json()`.
@@ -78,7 +80,7 @@ def tournament(
     Raises:
         InputError: An argument is wrong, `out` holds something else, or a player failed. Finished games are kept.
     """
-    workers, limits = whole_number("workers", workers, 1, 1024), Limits(concurrency, retries, timeout)
+    workers, limits = whole_number("workers", workers, 1, 1024), Limits(concurrency, retries, timeout, max_tokens)
     if true_or_false("records", records) and out is None:
         raise InputError("--records needs --out, the folder to keep them in")
     game, folder = find_game(game, options), None if out is None else Path(out).expanduser()

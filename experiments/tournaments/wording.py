@@ -86,7 +86,7 @@ def _misfits(analysis: Analysis) -> list[str]:
 
 def _first(lines: list[str]) -> list[str]:
     more = len(lines) - _MOST_NAMED
-    return lines[:_MOST_NAMED] + [f"There are {more:,} more of these: see --json."] * (more > 0)
+    return lines[:_MOST_NAMED] + [f"And {more:,} more, which --json lists."] * (more > 0)
 
 
 def _seeds(analysis: Analysis) -> list[str]:

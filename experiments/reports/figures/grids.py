@@ -27,10 +27,10 @@ def matrix(
     (rows, columns), values = names, estimates[..., 0]
     is_written, is_full = len(columns) <= _MOST_WRITTEN_CELLS, len(columns) <= _MOST_FULL_CELLS and len(rows) < 20
     width, height = (0.8, 0.42) if is_full else (0.55, 0.32 if len(rows) < 20 else 0.2) if is_written else (0.15, 0.15)
-    is_slanted = max(map(len, columns)) * 0.075 > width
+    is_slanted = max(map(len, columns)) * 0.068 > width
     above = 0.5 + is_slanted * style.room_for(columns) * (0.7 if is_written else 0.85)
     beside = style.room_for(rows) + 1.6 + is_slanted * is_written * 0.3 * style.room_for(columns)
-    figure = Figure((beside + width * len(columns), above + max(height * len(rows), 1.6)))
+    figure = style.blank(beside + width * len(columns), above + max(height * len(rows), 1.6))
     axes, norm = figure.add_subplot(), _scale(values, par, is_rate=form.endswith("%"))
     colours = mpl.colormaps["viridis" if par is None else "RdBu"].with_extremes(bad="#d9dce1")
     edges = (np.arange(len(side) + 1) - 0.5 for side in (columns, rows))

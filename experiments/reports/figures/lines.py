@@ -44,7 +44,7 @@ def _together(panels: Sequence[Panel], labels: list[str]) -> Figure:
     down, keys = math.ceil(len(panels) / across), {}
     width = min(3.2 + 3.2 * across, 9.6)
     in_a_line = int(width / (style.room_for(labels) + 0.7))  # of the legend
-    figure = Figure((width, 2.9 * down + 0.3 + 0.2 * math.ceil(len(labels) / in_a_line)))
+    figure = style.blank(width, 2.9 * down + 0.3 + 0.2 * math.ceil(len(labels) / in_a_line))
     for place, panel in enumerate(panels, 1):
         axes = figure.add_subplot(down, across, place)
         for curve in panel.curves:
@@ -61,7 +61,7 @@ def _apart(panels: Sequence[Panel], labels: list[str]) -> Figure:
     shown = labels[: max(_MOST_PLOTS // len(panels), 9)]
     across = 3 if len(shown) == 9 else 4
     down = math.ceil(len(shown) / across)
-    figure = Figure((9.6, len(panels) * (1.5 * down + 0.5)))
+    figure = style.blank(9.6, len(panels) * (1.5 * down + 0.5))
     for panel, block in zip(panels, figure.subfigures(len(panels), squeeze=False).flat, strict=True):
         plots = block.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
         backdrop = [np.column_stack([curve.steps, curve.estimates[:, 0]]) for curve in panel.curves]
@@ -87,7 +87,7 @@ def _draw(axes: Axes, curve: Curve, index: int) -> Line2D:
     steps, (value, low, high), colour = curve.steps, curve.estimates.T, style.COLOURS[index]
     axes.fill_between(steps, low, high, color=colour, alpha=0.18, linewidth=0 if len(steps) > 1 else 4)
     look: Any = {"color": colour, "linestyle": style.DASHES[index % len(style.DASHES)], "marker": style.MARKERS[index]}
-    return axes.plot(steps, value, markevery=len(steps) // 20 + 1, markersize=3.5, **look)[0]
+    return axes.plot(steps, value, markevery=len(steps) // 20 + 1, markersize=3.5, clip_on=False, **look)[0]
 
 
 def _fit(axes: Axes, panel: Panel) -> None:

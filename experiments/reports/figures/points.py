@@ -11,6 +11,7 @@ from experiments.reports.figures import style
 
 Series = Mapping[str, np.ndarray]  # by label, an estimate for each name
 _WIDTH = 6.5  # inches, of the plots
+_MARKS_IN_A_LINE = 3
 
 
 def dots(
@@ -27,9 +28,9 @@ def grouped_dots(
     """Like `dots`, with up to `MOST_SERIES` dots in a row, and panels side by side under their titles."""
     labels = list(dict.fromkeys(label for series in panels.values() for label in series))
     keys, row_height = {}, (0.16 if len(names) < 20 else 0.05) + 0.14 * len(labels)
-    in_a_line = max(int(_WIDTH / (style.room_for([*labels, *marks]) + 0.1)), 1)  # of a legend
-    legends = math.ceil(len(marks) / in_a_line) + any(labels) * math.ceil(len(labels) / in_a_line)
-    figure = Figure((style.room_for(names) + _WIDTH, 0.8 + 0.25 * (legends + any(panels)) + row_height * len(names)))
+    in_a_line = int(_WIDTH / (style.room_for(labels) + 0.2))  # of the legend
+    legends = math.ceil(len(marks) / _MARKS_IN_A_LINE) + any(labels) * math.ceil(len(labels) / in_a_line)
+    figure = style.blank(style.room_for(names) + _WIDTH, 0.8 + 0.25 * (legends + any(panels)) + row_height * len(names))
     plots = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
     for axes, (title, series) in zip(plots, panels.items(), strict=True):
         for label, estimates in series.items():
@@ -50,7 +51,7 @@ def grouped_dots(
         plots[0].set_xlim(style.within_rates(*plots[0].get_xlim()))
         style.in_percent(plots[0].xaxis)
     if marks:
-        figure.legend(lines, marks, loc="outside upper right", ncols=in_a_line, fontsize=8)
+        figure.legend(lines, marks, loc="outside upper right", ncols=_MARKS_IN_A_LINE, fontsize=8)
     if any(labels):
         figure.legend(keys.values(), style.shortened(list(keys)), loc="outside lower center", ncols=in_a_line)
     return figure
@@ -59,7 +60,7 @@ def grouped_dots(
 @style.styled()
 def bars(names: Sequence[str], shares: np.ndarray, unit: str) -> Figure:
     """Parts of a whole, which have no intervals."""
-    figure = Figure((style.room_for(names) + _WIDTH, 0.8 + (0.3 if len(names) < 20 else 0.19) * len(names)))
+    figure = style.blank(style.room_for(names) + _WIDTH, 0.8 + (0.3 if len(names) < 20 else 0.19) * len(names))
     axes = figure.add_subplot()
     drawn = axes.barh(range(len(names)), shares, 0.6, color=style.COLOURS[0], tick_label=style.shortened(names))
     axes.bar_label(drawn, fmt="{:.0%}", padding=3)

@@ -30,7 +30,8 @@ _STYLE: Any = {
     "figure.titlesize": 9,
     "grid.color": "#e4e7eb",
     "legend.frameon": False,
-    "figure.constrained_layout.use": True,
+    "figure.constrained_layout.use": False,  # so that a figure can give up its own layout
+    "figure.autolayout": False,
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
     "svg.fonttype": "none",  # so that text can be edited
     "svg.hashsalt": "tabletop",  # so that the same data gives the same file
@@ -42,6 +43,11 @@ def styled() -> Iterator[None]:
     with mpl.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the page has the name in full
         yield
+
+
+def blank(width: float, height: float) -> Figure:
+    """In inches."""
+    return Figure((width, height), layout="constrained")
 
 
 @styled()

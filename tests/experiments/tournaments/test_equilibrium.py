@@ -56,6 +56,13 @@ def test_neither_a_copy_nor_a_hopeless_player_nor_the_order_moves_a_weight(level
         assert rest == pytest.approx(weights, abs=1e-6)
 
 
+@pytest.mark.parametrize("levels", [None, [-1, 0, 1.0], [-1, 1.0] + [0] * 200])
+def test_nobody_beats_the_lottery_of_the_largest_field(levels):
+    margins = margins_of(np.random.default_rng(0), 100, levels)
+    weights = maximal_lottery(margins)
+    assert weights.min() >= 0 and weights.sum() == pytest.approx(1) and (weights @ margins).min() > -1e-7
+
+
 def test_a_copy_under_another_name_is_known_by_its_results():
     """A fourth player draws with all three, so any mixture of it and an even three is maximal."""
     margins = with_player(ROCK_PAPER_SCISSORS, np.zeros(3))
