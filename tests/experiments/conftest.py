@@ -8,7 +8,7 @@ def quick(monkeypatch):
 
     def saved(figure):
         drawn.append(figure)
-        return {"png": b"\x89PNG" + bytes(20)}
+        return {"png": b"\x89PNG" + bytes(20 + len(drawn))}
 
     monkeypatch.setattr("experiments.reports.figures.saved", saved)
     return drawn

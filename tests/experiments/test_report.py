@@ -26,7 +26,7 @@ def names_in(page):
     return {path.stem for path in page.parent.glob("*.png")}
 
 
-def test_the_page_holds_every_figure_and_each_has_its_numbers(tmp_path):
+def test_the_page_holds_every_figure_and_each_has_its_numbers(tmp_path, quick):
     a_run(tmp_path / "run", 0, {100: 0.5})
     page = report(SAMPLE, tmp_path / "run", out=tmp_path / "out")
     text, pictures = page.read_text(), sorted(page.parent.glob("*.png"))
@@ -38,6 +38,13 @@ def test_the_page_holds_every_figure_and_each_has_its_numbers(tmp_path):
         f"data:image/png;base64,{base64.b64encode(p.read_bytes()).decode()}" for p in pictures
     )
     assert all(len(pd.read_csv(picture.with_suffix(".csv"))) for picture in pictures)
+
+
+def test_each_figure_has_four_files(tmp_path):
+    a_run(tmp_path / "run", 0, {100: 0.5})
+    files = report(tmp_path / "run").parent.glob("1-win-rate.*")
+    starts = {".png": b"\x89PNG", ".pdf": b"%PDF", ".svg": b"<?xm", ".csv": b"run,"}
+    assert {path.suffix: path.read_bytes()[:4] for path in files} == starts
 
 
 def test_distances_are_those_of_the_games_and_stand_beside_the_human_figures(tmp_path, quick):
