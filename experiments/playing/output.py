@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 
-from experiments.playing.sitting import Played
+from experiments.playing.history import Played, in_words
 from tabletop.display.scene import Scene
 from tabletop.errors import echo, printable
 
@@ -15,7 +15,8 @@ def say(*paragraphs: str) -> None:
 
 
 def tell(played: Played, names: Sequence[str], prefix: str = "") -> None:
-    say(printable(f"{prefix}{names[played.seat]} (seat {played.seat}): {played.told}"))
+    amounts = f" ({in_words(played.amounts)})" if played.amounts else ""
+    say(printable(f"{prefix}{names[played.seat]} (seat {played.seat}): {played.told}{amounts}"))
     if played.news:
         say(played.news)
 

@@ -64,7 +64,7 @@ def replay(
         for move, played in enumerate(narrated(loaded), 1):
             tell(played, seat_names(loaded), f"{move}. ")
         _show(loaded, len(loaded.actions), seat)
-    return loaded.scene_after(len(loaded.actions)).state
+    return loaded.last_scene().state
 
 
 def _with_files_found(game: Game, recorded: dict[str, Any], folder: Path, given: dict[str, Any]) -> dict[str, Any]:

@@ -8,12 +8,12 @@ from typing import Any
 
 import agents
 from experiments.games import find_game
-from experiments.playing.sitting import HUMAN, Sitting
+from experiments.playing.sitting import HUMAN, Sitting, unplayed
 from experiments.playing.terminal import Terminal, unused_path
 from tabletop.core.game import Game
 from tabletop.core.players import Player
 from tabletop.core.state import State
-from tabletop.display.replays import read_record
+from tabletop.display.replays import GameRecord, read_record
 from tabletop.errors import InputError, whole_number
 from tabletop.storage.files import PathLike
 
@@ -56,7 +56,7 @@ def play(
     if resume and save is None:
         raise InputError("--resume needs --save, to name the record")
     path = None if save is None else Path(save).expanduser() if resume else unused_path(save)
-    sitting = _resumed(path, made, seed, names, seated) if path and resume else Sitting(made, seed, names, seated)
+    sitting = Sitting(_resumed(path, made, seed) if path and resume else unplayed(made, seed), names, seated)
     if path:
         sitting.record().save(path)  # so that a bad path is refused before the game, not after it
     Terminal(sitting, path).run()
@@ -93,7 +93,7 @@ def _around(game: Game, players: list[Seated], seat: int) -> list[Seated]:
     return [HUMAN if place == seat else next(others) for place in range(game.num_players)]
 
 
-def _resumed(path: Path, game: Game, seed: int | None, names: list[str], seated: Mapping[int, Player]) -> Sitting:
+def _resumed(path: Path, game: Game, seed: int | None) -> GameRecord:
     """The game and its players come from the caller. Only the seed and the moves come from the file."""
 
     def same_game(name: str, options: dict[str, Any]) -> Game:
@@ -105,4 +105,4 @@ def _resumed(path: Path, game: Game, seed: int | None, names: list[str], seated:
     record = read_record(path, same_game)
     if seed not in (None, record.seed):
         raise InputError(f"{path}: was played with another seed than {seed}")
-    return Sitting.after(record, names, seated)
+    return record

@@ -1,86 +1,90 @@
 """People and agents at one game, in a terminal or a browser."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Self
 
 import numpy as np
 
-from tabletop.core.asking import blaming, choose
+from experiments.playing.history import Played, play_and_note
+from tabletop.core.asking import blaming
+from tabletop.core.conversation import Said
 from tabletop.core.game import Game
 from tabletop.core.players import Player
 from tabletop.core.seeds import seed_bits
+from tabletop.core.speaking import in_words, propose
 from tabletop.core.state import State
 from tabletop.display.replays import GameRecord
-from tabletop.errors import brief
+from tabletop.display.scene import Scene
+from tabletop.errors import InputError, brief
 
 HUMAN = "human"
 
 
-class Played(NamedTuple):
-    """The action and its words may be secret. What was `told`, and the `news` that followed, are public."""
-
-    seat: int
-    action: str
-    words: str
-    told: str
-    news: str
-
-
 class Sitting:
-    """A seat with no agent is a person's."""
+    """Goes on from the end of a record, which may have no moves. A seat with no agent is a person's."""
 
-    def __init__(self, game: Game, seed: int | None, names: Sequence[str], agents: Mapping[int, Player]) -> None:
-        self.game, self.seed, self.names, self._agents = game, int(seed_bits(seed)), list(names), agents
-        self.people = frozenset(range(game.num_players)) - set(agents)
-        self.history: list[Played] = []
-        self.rewind(0)
-
-    @classmethod
-    def after(cls, record: GameRecord, names: Sequence[str], agents: Mapping[int, Player]) -> Self:
-        sitting = cls(record.game, record.seed, names, agents)
-        for move, action in enumerate(record.actions, 1):
-            sitting.play(action, record.words.get(move, ""))
-        return sitting
+    def __init__(
+        self, begun: GameRecord, names: Sequence[str], agents: Mapping[int, Player], *, hides_order: bool = False
+    ) -> None:
+        self.game, self.seed, self.names = begun.game, begun.seed, list(names)
+        self._agents, self._hides_order = agents, hides_order
+        self.people = frozenset(range(self.game.num_players)) - set(agents)
+        self.history = narrated(begun)
+        self.rewind(len(self.history))
 
     @property
     def state(self) -> State:
         return self.scene.state
 
-    def play(self, action: str, words: str = "") -> None:
-        seat = self.state.seat
-        told = self.scene.narrate(action, words)
-        self.history.append(Played(seat, action, words, told, self.scene.news()))
+    def play(self, said: Said) -> None:
+        self.history.append(play_and_note(self.scene, said))
 
-    def agents_move(self) -> str:
-        """What the agent to move chooses. This changes nothing, and one seed and history give one answer."""
+    def persons_move(self, line: str) -> Said:
+        """What a line stands for. Like `agents_move`, this changes nothing, and may have to wait for a model."""
+        return self._read(self.scene.parse(line))
+
+    def agents_move(self) -> Said:
         seat = self.state.seat
-        return decide(self._agents[seat], self.names[seat], self.state, self.seed, len(self.history))
+        return self._read(decide(self._agents[seat], self.names[seat], self.scene, self.seed, len(self.history)))
+
+    def _read(self, said: Said) -> Said:
+        self.scene.conversation.check(said)
+        with blaming("the reader"):
+            return self.scene.conversation.read(said)
 
     def rewind(self, moves: int) -> None:
         """Keep only the first moves."""
         del self.history[moves:]
-        self.scene = self.record().scene_after(moves)
-        self.scene.names, self.scene.people = self.names, self.people
+        self.scene = scene = self.record().last_scene()
+        scene.names, scene.people, scene.hides_order = self.names, self.people, self._hides_order
+        numeric = [seat for seat, agent in self._agents.items() if not in_words(agent)]
+        scene.conversation.seat(numeric)
+        if numeric and not scene.suits_agents():
+            raise InputError(f"{brief(self.names[numeric[0]])} cannot read the typed clue that is in play")
 
     def record(self) -> GameRecord:
-        words = {move: played.words for move, played in enumerate(self.history, 1) if played.words}
-        return GameRecord(self.game, self.seed, [played.action for played in self.history], self.names, words)
+        return GameRecord.of(self.game, self.seed, [played.said for played in self.history], self.names)
 
 
 def dice(seed: int, move: int) -> np.random.Generator:
-    """An agent's random numbers for one move."""
+    """An agent's random numbers for one move, so that one seed and history give one answer."""
     return np.random.default_rng([seed, move])
 
 
-def decide(player: Player, name: str, state: State, seed: int, move: int) -> str:
-    """A player's legal action. A failure of the player's own is reported under its name."""
+def decide(player: Player, name: str, scene: Scene, seed: int, move: int) -> Said:
+    """A player's legal move. A failure of the player's own is reported under its name."""
     with blaming(f"at move {move + 1}, the player {brief(name)}"):
-        return state.game.action_names[choose(player, state, dice(seed, move), strict=True)]
+        return propose(player, scene.conversation, dice(seed, move))
+
+
+def unplayed(game: Game, seed: int | None) -> GameRecord:
+    return GameRecord(game, int(seed_bits(seed)), [])
 
 
 def narrated(record: GameRecord) -> list[Played]:
     """Each move of a record, with what the table saw of it."""
-    return Sitting.after(record, seat_names(record), {}).history
+    scene = next(record.scenes())
+    scene.names = seat_names(record)
+    return [play_and_note(scene, said) for said in record.moves]
 
 
 def seat_names(record: GameRecord) -> list[str]:

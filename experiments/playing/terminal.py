@@ -80,6 +80,8 @@ class Terminal:
         say("", scene.text(seat), "", f"Seat {seat}: {scene.advice()}", columns(rows))
         if hint := _TYPING[scene.typing()]:
             say(hint)
+        if repeated := scene.repeated():
+            say(f"Enter plays {repeated!r} again.")
 
     def _obey(self, line: str) -> bool:
         """Returns whether the position has changed."""
@@ -121,7 +123,7 @@ class Terminal:
 
     def _play(self, line: str) -> None:
         sitting = self._sitting
-        sitting.play(*sitting.scene.parse(_spelt_out(line, sitting.scene.moves())))
+        sitting.play(sitting.persons_move(_spelt_out(line or sitting.scene.repeated(), sitting.scene.moves())))
         if sitting.state.to_move != self._has_screen:
             self._take_screen_back()
         tell(sitting.history[-1], sitting.names)
@@ -146,6 +148,8 @@ def _spelt_out(line: str, moves: list[Move]) -> str:
     """A line in which a number has given way to its action. With no list to pick from, `60` means `dial 60`."""
     number, colon, remark = line.partition(":")
     listed = _listed(moves)
+    if not moves:  # a clue has to be typed
+        return line
     if not line:
         if len(moves) > 1:
             raise InputError(_HELP)

@@ -21,7 +21,10 @@ HELP = {
     "Journey:": "visit an island. Take a ship, or build a factory, which brings warehouses and knowledge.",
     "Tool:": "fill warehouses with goods, or upgrade a disc. One upgraded disc a turn may act twice.",
     "Bonus:": "repeat an action of this turn.",
-    "Knowledge": "rearranges your wheel before you act, and seats politicians afterwards. A seated politician raises a "
-    "chamber's value for everyone, and lets you dismiss one who waits at another. Each further use costs double.",
-    "The board.": "Whatever you can click is outlined. Point at it to see what it does and costs.",
+    "Knowledge": "rearranges your wheel before you act, and pays for intrigues afterwards. Each further use of the "
+    "same kind in a turn costs double.",
+    "An intrigue": "seats one waiting politician, which raises that chamber's value for everyone. You then dismiss one "
+    "who is still waiting, so that their chamber can never rise as high.",
+    "The board.": "Whatever you can choose is outlined in green: point at it, or tap it, to see what it does and "
+    "costs. What the others have changed since your last move is outlined in pink.",
 }

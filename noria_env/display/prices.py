@@ -2,18 +2,38 @@
 
 from noria_env.rules import words
 from noria_env.rules.city import surcharge
-from noria_env.rules.records import Board, State
+from noria_env.rules.records import Board, State, Terms
+from noria_env.rules.wheel import has
 
-Price = dict[str, int]  # by an item, "knowledge", or one of `words.CHOICES`
+# By an item, "knowledge", one of `words.CHOICES`, such a choice after SAME, or some resources joined by OR.
+Price = dict[str, int]
+SAME, OR = "same ", " or "
 
 _CHOICES = {"resources": "resource{s} of your choice", "simple": "simple good{s}", "complex": "complex good{s}"}
+_CHOICES |= {SAME + name: _CHOICES[name].removesuffix(" of your choice") + " of one kind" for name in words.CHOICES}
 
 
 def level_price(state: State, board: Board, seat: int, path: int) -> Price:
     """Of a seat's next level, with the surcharge for the rivals ahead."""
-    cost = board.level_costs[path, state.players[seat].levels[path]]
-    price = dict(zip(words.RESOURCES + words.CHOICES, cost.fixed.tolist() + cost.chosen.tolist(), strict=True))
+    level = state.players[seat].levels[path]
+    cost, terms = board.level_costs[path, level], board.level_terms[path, level]
+    price = _of_choice(dict(zip(words.RESOURCES, cost.fixed.tolist(), strict=True)), cost.chosen.tolist(), terms)
     price["resources"] += surcharge(state, seat, path)
+    return price
+
+
+def owed(state: State) -> Price:
+    return _of_choice({}, state.turn.owed.tolist(), state.turn.terms)
+
+
+def _of_choice(price: Price, counts: list[int], terms: Terms) -> Price:
+    """A price with a cost of choice added, in the parts that its terms make of it."""
+    mix = OR.join(name for resource, name in enumerate(words.RESOURCES) if has(terms.mix_of, resource))
+    if mix:
+        price[mix] = price.get(mix, 0) + int(terms.mix)
+    for name, count, same in zip(words.CHOICES, counts, terms.same.tolist(), strict=True):
+        price |= {SAME + name: same, name: count - same}
+    price["resources"] -= int(terms.mix)
     return price
 
 
@@ -25,6 +45,7 @@ def in_words(price: Price) -> str:
     """Empty for what is free."""
     parts = [
         f"{count} {_CHOICES.get(name, name).format(s='' if count == 1 else 's')}"
+        + (" in any mix" if OR in name and count > 1 else "")
         for name, count in price.items()
         if count
     ]

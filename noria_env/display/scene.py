@@ -1,7 +1,8 @@
 """Noria as people follow it."""
 
-from noria_env.display import introduction, pictures, prices
-from noria_env.display.wording import Wording
+from noria_env.display import changes, introduction, pictures, prices
+from noria_env.display.pictures import phone
+from noria_env.display.wording import INTRIGUE, Wording
 from noria_env.rules import words
 from noria_env.rules.scoring import chamber_value, multiplier
 from noria_env.rules.wheel import has_gap
@@ -9,12 +10,12 @@ from tabletop.kit import Move, Scene
 
 _GROUPS = (
     *("Discs", "Paths", "Market", "Ships", "Factories", "Goods", "Upgrades"),
-    *("Influence", "Politics", "Black market", ""),
+    *("Influence", INTRIGUE, "Black market", ""),
 )
 _ADVICE = {
     words.SET_UP: "Choose your start. At the end, each level on a path scores its chamber's value.",
-    words.INFLUENCE: "Use up to three discs in the active half of your wheel: one from each ring, along a chain. "
-    "Before that, you may pay knowledge to rearrange it.",
+    words.INFLUENCE: "Use up to three discs in your wheel's bright half, one from each ring, along a line. "
+    "First you may pay to rearrange it.",
     words.ACTIONS: "Use another disc on the chain, seat a politician to raise a chamber's value, or end your turn.",
     words.POLITICS: "Seat another politician, or end your turn.",
     words.IN_CITY: "In the city: climb a path, or buy a disc for your wheel.",
@@ -43,13 +44,27 @@ class NoriaScene(Scene):
     def advice(self) -> str:
         state = self.state.record
         if state.stage == words.PAYING:
-            owed = dict(zip(words.CHOICES, state.turn.owed.tolist(), strict=True))
-            return f"Choose what to pay. You owe {prices.in_words(owed)}."
+            return f"Choose what to pay. You owe {prices.in_words(prices.owed(state))}."
+        if state.stage == words.DISMISSING and self.state.game.board.dismiss_any_chamber:
+            return _ADVICE[words.DISMISSING].replace("another", "any")
         if state.stage == words.ACTIONS and has_gap(state.turn.spent):
             return "Use or inspect the disc on the middle ring, to complete the chain."
         if state.stage == words.ACTIONS and not any(move.group == "Discs" for move in self.moves()):
             return "No disc is left to use. With knowledge you may seat a politician, to raise a chamber's value."
         return _ADVICE[int(state.stage)]
+
+    def period(self) -> str:
+        state = self.state.record
+        return "Set-up" if state.stage == words.SET_UP else f"Round {state.round_number}"
+
+    def holdings(self, seat: int) -> dict[str, int]:
+        return changes.holdings(self.state.record, self.state.game.board, seat)
+
+    def gist(self, action: str, seat: int) -> str:
+        return changes.gist(self.state.record, action, seat)
+
+    def parts(self) -> dict[str, object]:
+        return changes.parts(self.state.record, self.state.game.board)
 
     def has_secrets(self, seat: int) -> bool:
         return False  # the stack is hidden from all alike
@@ -66,6 +81,9 @@ class NoriaScene(Scene):
     def picture(self, seat: int | None) -> str:
         return pictures.draw(self.state.record, self.state.game.board, seat, self.names)
 
+    def panels(self, seat: int | None) -> list[str]:
+        return phone.panels(self.state.record, self.state.game.board, seat, self.names)
+
     def breakdown(self) -> list[list[str]]:
         state, (headings, totals) = self.state.record, super().breakdown()
         rows = []
@@ -78,5 +96,5 @@ class NoriaScene(Scene):
 
 def _with_warning(move: Move) -> Move:
     """Phases need no pass, so a later one is on offer while discs can still be used."""
-    is_later = move.group == "Politics" or move.action == "end turn"
-    return move._replace(effect=f"{move.effect}; skips your other discs") if is_later else move
+    is_later = move.group == INTRIGUE or move.action == "end turn"
+    return move.warning("skips your other discs") if is_later else move

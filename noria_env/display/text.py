@@ -17,6 +17,9 @@ def describe(state: dict[str, Any], to_move: int, board: Record, seat: int | Non
         for index, (name, chamber) in enumerate(state["chambers"].items())
     )
     lines += [f"Chambers: {', '.join(chambers)}", f"Market: {_counts(state['market'])}"]
+    if "prices" in state:
+        paid = ", ".join(f"{kind} {price}" for kind, price in state["prices"].items() if price)
+        lines.append(f"Prices of discs, in resources: {paid or 'all free'}")
     lines += [_island(index, island, board) for index, island in enumerate(state["islands"])]
     stack = state["island_stack"]
     lines.append(f"Islands in the stack: {len(stack)}" + (f" {stack}" if seat is None and stack else ""))

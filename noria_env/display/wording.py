@@ -1,14 +1,19 @@
 """Each legal move in plain words, with its cost and the place in the picture that chooses it."""
 
+import functools
+import operator
+
 from noria_env.display import prices
 from noria_env.rules import black_market, influence, words
 from noria_env.rules.journey import ambassadors_on
+from noria_env.rules.payment import units_due
 from noria_env.rules.politics import intrigue_cost
 from noria_env.rules.records import Board, State, mover
-from noria_env.rules.scoring import chamber_value
-from noria_env.rules.wheel import kind_of
+from noria_env.rules.scoring import chamber_value, score
+from noria_env.rules.wheel import CHAINS, MIDDLE, has, kind_of, open_slots
 from tabletop.kit import Move
 
+INTRIGUE = "Intrigue: seat one politician, dismiss another"
 _RINGS = {"s": "small", "m": "middle", "l": "large"}
 _ACTIONS = {
     "city": "climb a path, or buy a disc",
@@ -46,7 +51,7 @@ class Wording:
     def _start(self, name: str) -> Move:
         if name in words.RESOURCES:
             return _move(f"Start with 1 {name}", "", f"stock {name}")
-        return _move(f"Start one level up on {name}", "", f"path {name}")
+        return _move(f"Start one level up on {name}", "", f"path {name}", effect=self._climbing(name))
 
     def _rotate(self, ring: str) -> Move:
         cost = self._influence(influence.ROTATE_BASE)
@@ -58,10 +63,26 @@ class Wording:
         return Move("", label, cost, group="Influence", spots=spots, family="Swap two discs")
 
     def _use(self, slot: str) -> Move:
-        return _move(f"Use {self._disc(slot)}", "Discs", f"slot {slot}", effect=self._effect(self._kind(slot)))
+        move = _move(f"Use {self._disc(slot)}", "Discs", f"slot {slot}", effect=self._effect(self._kind(slot)))
+        return self._minding_the_chain(move, slot)
 
     def _inspect(self, slot: str) -> Move:
-        return _move(f"Inspect {self._disc(slot)}", "Discs", f"slot {slot}", effect="take 1 knowledge instead")
+        move = _move(f"Inspect {self._disc(slot)}", "Discs", f"slot {slot}", effect="take 1 knowledge instead")
+        return self._minding_the_chain(move, slot)
+
+    def _minding_the_chain(self, move: Move, slot: str) -> Move:
+        """The small and the large ring join only through a disc in the middle."""
+        before = int(self._state.turn.spent)
+        spent = before | 1 << words.SLOTS.index(slot)
+        chained = functools.reduce(operator.or_, (chain for chain in CHAINS if spent & ~chain == 0))
+        gaps = [index for index in _among(chained & MIDDLE) if self._player.wheel[index] == words.EMPTY]
+        others, left = open_slots(self._player, before) & ~spent, open_slots(self._player, spent)
+        cut_off = [words.SLOTS[index] for index in _among(others & chained & ~left)]
+        if not gaps or not (cut_off if left else others):
+            return move
+        lost = f"{' and '.join(cut_off)} cannot" if left else "no other disc can"
+        empty = " and ".join(words.SLOTS[index] for index in gaps)
+        return move.warning(f"breaks the chain: {lost} follow, with {empty} empty in the middle ring")
 
     def _again(self) -> Move:
         slot = words.SLOTS[self._state.turn.in_use]
@@ -79,11 +100,23 @@ class Wording:
     def _invest(self, name: str) -> Move:
         path = words.PATHS.index(name)
         cost = prices.in_words(prices.level_price(self._state, self._board, self._state.to_move, path))
-        worth = f"a level is worth {chamber_value(self._state, self._board, path)} so far"
-        return _move(f"Climb {name} to level {self._player.levels[path] + 1}", "Paths", f"path {name}", cost, worth)
+        label = f"Climb {name} to level {self._player.levels[path] + 1}"
+        return _move(label, "Paths", f"path {name}", cost, self._climbing(name))
+
+    def _climbing(self, name: str) -> str:
+        """A level may also be the new highest or lowest, which other chambers pay for."""
+        path, after = words.PATHS.index(name), self._state.copy()
+        mover(after).levels[path] += 1
+        gain, own = self._gain(after, self._state.to_move), chamber_value(self._state, self._board, path)
+        if not gain:
+            return "+0 points now: it scores once its chamber has a value"
+        return f"{gain:+} points now" + (f", {gain - own} of them for your highest or lowest level" * int(gain != own))
+
+    def _gain(self, after: State, seat: int) -> int:
+        return int(score(after, self._board, seat) - score(self._state, self._board, seat))
 
     def _buy(self, kind: str) -> Move:
-        cost = prices.in_words({"resources": self._board.price[words.KINDS.index(kind)]})
+        cost = prices.in_words({"resources": self._state.prices[words.KINDS.index(kind)]})
         return _move(f"Buy {_a(kind)} disc", "Market", f"market {kind}", cost, effect="" if cost else "free")
 
     def _explore(self) -> Move:
@@ -107,7 +140,9 @@ class Wording:
         return Move("", "Take nothing" if self._state.stage == words.ON_ISLAND else "Stop producing")
 
     def _upgrade(self, slot: str) -> Move:
-        return _move(f"Upgrade {self._disc(slot)}", "Upgrades", f"slot {slot}", effect="it can then act twice")
+        return _move(
+            f"Upgrade {self._disc(slot)}", "Upgrades", f"slot {slot}", effect="one upgraded disc a turn may act twice"
+        )
 
     def _produce(self, good: str) -> Move:
         cost = prices.in_words(prices.recipe(self._board, words.GOODS.index(good)))
@@ -119,14 +154,17 @@ class Wording:
         return _move(f"Repeat the {kind} action", "", f"slot {slot}", effect=self._effect(kind))
 
     def _pay(self, item: str) -> Move:
-        return _move(f"Pay 1 {item}", "", f"stock {item}")
+        return _move(f"Pay {units_due(self._state, words.ITEMS.index(item))} {item}", "", f"stock {item}")
 
     def _seat(self, name: str) -> Move:
         chamber, cost = words.CHAMBERS.index(name), f"{intrigue_cost(self._state, self._board)} knowledge"
         now, then = self._board.tracks[chamber, self._state.seated[chamber] :][:2]
-        return _move(
-            f"Seat a politician in {name}", "Politics", f"chamber {name}", cost, f"from {now} to {then} a level"
-        )
+        after = self._state.copy()
+        after.seated[chamber] += 1
+        gains = [f"{self._gain(after, seat):+}" for seat in range(self._board.num_players)]
+        own = gains.pop(self._state.to_move)
+        effect = f"from {now} to {then} a level: {own} points for you, and {', '.join(gains)} for the others"
+        return _move(f"Seat a politician in {name}", INTRIGUE, f"chamber {name}", cost, effect)
 
     def _dismiss(self, name: str) -> Move:
         chamber = words.CHAMBERS.index(name)
@@ -148,6 +186,10 @@ class Wording:
 
 def _move(label: str, group: str, spot: str, cost: str = "", effect: str = "") -> Move:
     return Move("", label, cost, effect, group, (spot,))
+
+
+def _among(slots: int) -> list[int]:
+    return [slot for slot in words.ACTIVE_SLOTS if has(slots, slot)]
 
 
 def _a(noun: str) -> str:

@@ -3,7 +3,6 @@
 import html
 import math
 import re
-import textwrap
 import unicodedata
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ CREAM, MUTED, BRASS, INK = "#f6efdd", "#a3b0cc", "#f0bd5a", "#151b2b"
 SEAT_COLOURS = ("#ff9270", "#62c6f2", "#bfe06e", "#e3a3f0")
 FONTS = "'Tabletop Sans', Lato, Helvetica, Arial, sans-serif"
 MARGIN = 12
+PHONE_WIDTH = 340  # of each of `Scene.panels`: a phone shows a unit as about 1.1 pixels
 
 _NOT_IN_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _SMALLEST = 0.62  # of its size, to which a text shrinks before it is cut short
@@ -34,7 +34,7 @@ def tag(name: str, *children: str, **attributes: object) -> str:
     return f"<{name}{pairs}>{''.join(children)}</{name}>" if children else f"<{name}{pairs}/>"
 
 
-def document(width: int, height: int, title: str, *children: str) -> str:
+def document(width: float, height: float, title: str, *children: str) -> str:
     frame = {"viewBox": f"0 0 {width} {height}", "width": width, "height": height, "aria_label": title}
     backdrop = rect(Box(0, 0, width, height), NIGHT, 0)
     style = {"font_family": FONTS, "style": "max-width:100%;height:auto"}
@@ -113,16 +113,26 @@ def text(
     return tag("text", _escaped(line), x=x, y=y + 0.36 * size, **style)
 
 
+def wrapped(words: str, size: float, width: float) -> list[str]:
+    """Lines that fit a width. They end at spaces, unless one word is too long."""
+    lines = [""]
+    for word in re.findall(r"\S+\s*", words):
+        for piece in word if text_width(word.rstrip(), size) > width else [word]:
+            if lines[-1] and text_width((lines[-1] + piece).rstrip(), size) > width:
+                lines.append("")
+            lines[-1] += piece
+    return lines
+
+
 def paragraph(box: Box, words: str, size: float, fill: str = CREAM, *, bold: bool = False) -> str:
-    """Text in the middle of a box, on as many lines as it needs and the box holds."""
-    most, lines = max(int(box.height / (1.2 * size)), 1), [words]
-    if (width := text_width(words, size)) > box.width and most > 1:
-        lines = textwrap.wrap(words, max(int(len(words) * box.width / width), len(words) // most + 4)) or [""]
-        lines[most - 1 :] = [" ".join(lines[most - 1 :])] if len(lines) >= most else []
+    """Text in the middle of a box. It shrinks until all of it fits, and is never cut short."""
+    longest = max((text_width(word, size) for word in words.split()), default=1)
+    size *= min(max(box.width / longest, _SMALLEST), 1)
+    while 1.2 * size * len(lines := wrapped(words, size, box.width)) > box.height:
+        size *= 0.9
     x, top = box.x + box.width / 2, box.y + box.height / 2 - 0.6 * size * (len(lines) - 1)
     return "".join(
-        text(x, top + 1.2 * size * row, line, size, fill, "middle", bold=bold, room=box.width)
-        for row, line in enumerate(lines)
+        text(x, top + 1.2 * size * row, line, size, fill, "middle", bold=bold) for row, line in enumerate(lines)
     )
 
 
@@ -152,6 +162,11 @@ def badge(x: float, y: float, seat: int, colour: str, radius: float = 10, *, squ
 def spot(name: str, box: Box, corner: float = 8) -> str:
     """An invisible place that a `Move` may name, for a page to light up and take clicks on."""
     return rect(box, "none", corner, data_spot=name)
+
+
+def mark(name: str, box: Box, corner: float = 8) -> str:
+    """An invisible outline of one of `Scene.parts`, which a page shows when that part has changed."""
+    return rect(box, "none", corner, data_mark=name)
 
 
 def typewritten(title: str, words: str) -> str:

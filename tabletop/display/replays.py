@@ -1,11 +1,13 @@
 """A recorded game, played through again."""
 
+import collections
+import copy
+import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
-import msgspec
-
+from tabletop.core.conversation import Said
 from tabletop.core.game import Game
 from tabletop.core.seeds import seed_bits
 from tabletop.display.scene import Scene
@@ -15,6 +17,7 @@ from tabletop.storage.files import PathLike, read_json, write_json
 from tabletop.storage.game_records import MAX_BYTES, MAX_MOVES, StoredRecord, stored_record
 
 MakeGame = Callable[[str, dict[str, Any]], Game]
+_SNAPSHOT_EVERY = 32  # moves
 
 
 @dataclass(frozen=True)
@@ -26,25 +29,56 @@ class GameRecord:
     actions: Sequence[str]
     players: Sequence[str] = ()  # by seat
     words: Mapping[int, str] = field(default_factory=dict)  # by move, what a person typed: a clue or a remark
+    places: Mapping[int, float] = field(default_factory=dict)  # by move, where a reader put a typed clue
+
+    @classmethod
+    def of(cls, game: Game, seed: int, moves: Sequence[Said], players: Sequence[str]) -> Self:
+        words = {move: said.words for move, said in enumerate(moves, 1) if said.words}
+        places = {move: said.place for move, said in enumerate(moves, 1) if said.place is not None}
+        return cls(game, seed, [said.action for said in moves], players, words, places)
+
+    @functools.cached_property
+    def moves(self) -> list[Said]:
+        numbered = enumerate(self.actions, 1)
+        return [Said(action, self.words.get(move, ""), self.places.get(move)) for move, action in numbered]
 
     def scenes(self) -> Iterator[Scene]:
         """The scene at the start and after each move. It is one object, which changes."""
         scene = self.game.scene(self.game.new(self.seed))
         yield scene
-        for move, action in enumerate(self.actions, 1):
-            try:
-                scene.play(action, self.words.get(move, ""))
-            except InputError as error:
-                raise InputError(f"move {move}: {error}") from None
+        for move in range(1, len(self.actions) + 1):
+            self._play(scene, move)
             yield scene
 
+    def _play(self, scene: Scene, move: int) -> None:
+        try:
+            scene.play(*self.moves[move - 1])
+        except InputError as error:
+            raise InputError(f"move {move}: {error}") from None
+
+    @functools.cached_property
+    def _snapshots(self) -> list[Scene]:
+        return [copy.deepcopy(scene) for move, scene in enumerate(self.scenes()) if move % _SNAPSHOT_EVERY == 0]
+
     def scene_after(self, moves: int) -> Scene:
+        """A new scene, played on from the nearest snapshot."""
+        snapshot, further = divmod(whole_number("the move", moves, 0, len(self.actions)), _SNAPSHOT_EVERY)
+        scene = copy.deepcopy(self._snapshots[snapshot])
+        for move in range(moves - further + 1, moves + 1):
+            self._play(scene, move)
+        return scene
+
+    def until(self, moves: int) -> "GameRecord":
+        """The record of the first moves."""
         moves = whole_number("the move", moves, 0, len(self.actions))
-        return next(scene for move, scene in enumerate(self.scenes()) if move == moves)
+        return self.of(self.game, self.seed, self.moves[:moves], self.players)
+
+    def last_scene(self) -> Scene:
+        return collections.deque(self.scenes(), maxlen=1)[0]
 
     def final_scores(self) -> list[int] | None:
         """By seat, or None if the game is unfinished."""
-        state = self.scene_after(len(self.actions)).state
+        state = self.last_scene().state
         return state.scores() if state.is_over else None
 
     def to_dict(self) -> dict[str, Any]:
@@ -57,8 +91,9 @@ class GameRecord:
             scores=self.final_scores(),
             actions=list(self.actions),
             words={str(move): words for move, words in self.words.items()},
+            places={str(move): place for move, place in self.places.items()},
         )
-        return msgspec.structs.asdict(stored)
+        return stored.as_data()
 
     def save(self, path: PathLike) -> None:
         write_json(path, self.to_dict())
@@ -75,7 +110,8 @@ def record_from(data: object, source: str, make_game: MakeGame, max_moves: int =
     try:
         game = _recorded_game(stored, make_game)
         words = {int(move): typed for move, typed in stored.words.items()}
-        record = GameRecord(game, stored.seed, stored.actions, stored.players, words)
+        places = {int(move): place for move, place in stored.places.items()}
+        record = GameRecord(game, stored.seed, stored.actions, stored.players, words, places)
         scores = record.final_scores()
     except (InputError, TypeError) as error:  # an option can clash with the name of a parameter, such as `self`
         raise InputError(f"{source}: {error}") from None
@@ -89,8 +125,11 @@ def record_from(data: object, source: str, make_game: MakeGame, max_moves: int =
 
 def _recorded_game(stored: StoredRecord, make_game: MakeGame) -> Game:
     game = make_game(stored.game_name, dict(stored.options))
+    for option in game.live_options.keys() & stored.options.keys():
+        raise InputError(f"options holds {brief(option)}, which only a flag or an argument may give")
     if game.env_id != stored.game:
         raise InputError(f"game is {brief(stored.game)}, and this release plays {game.env_id}")
-    if stored.fingerprint not in (None, game.fingerprint):
+    as_played = game if stored.fingerprint is None else game.stored_as(stored.fingerprint)
+    if as_played is None:
         raise InputError("fingerprint differs: the game was played with other components or another deck")
-    return game
+    return as_played

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
+from tabletop.core.conversation import Conversation, Said
 from tabletop.core.state import State
 from tabletop.display import drawing
-from tabletop.errors import InputError
 
 ONLOOKER = -1  # in place of a seat: someone who may know only what every seat knows
 
@@ -21,6 +21,7 @@ class Move(NamedTuple):
         group: The heading to list it under.
         spots: The names of the `drawing.spot`s that choose it in the picture: the first, then the others in any order.
         family: One label for moves that are too many to list.
+        warns: Whether the effect holds a warning, which a page makes stand out.
     """
 
     action: str
@@ -30,6 +31,11 @@ class Move(NamedTuple):
     group: str = ""
     spots: tuple[str, ...] = ()
     family: str = ""
+    warns: bool = False
+
+    def warning(self, words: str) -> "Move":
+        """This move, with a warning after its effect."""
+        return self._replace(effect=f"{self.effect}; {words}".removeprefix("; "), warns=True)
 
     def __str__(self) -> str:
         return self.label + (f", for {self.cost}" if self.cost else "")
@@ -58,7 +64,7 @@ class Scene:
 
     This one serves any game. For pictures and wording of your own, override what you need, and name the subclass as
     the game's `scene_class`. Wherever a `seat` is asked for, None means all that there is to know, and -1 an onlooker,
-    who may know only what is public.
+    who may know only what is public. A review copies scenes with `copy.deepcopy`.
 
     Args:
         state: The position, which the scene then plays on.
@@ -67,8 +73,10 @@ class Scene:
         modes: What the lobby offers. With none, it offers the game as it is, under its name.
         help: For "How to play": by topic, a paragraph.
         pause: The seconds for which a browser shows each position before an agent moves.
+        conversation: Through which every move is played.
         names: Of each seat.
         people: The seats that people are playing.
+        hides_order: Whether to shuffle moves whose order would give away the best.
     """
 
     modes: ClassVar[Sequence[Mode]] = ()
@@ -77,39 +85,33 @@ class Scene:
 
     def __init__(self, state: State) -> None:
         self.state = state
+        self.conversation: Conversation = state.game.conversation(state)
         self.names: Sequence[str] = [f"Seat {seat}" for seat in range(state.game.num_players)]
         self.people: frozenset[int] = frozenset()
+        self.hides_order = False
 
-    def play(self, action: str, words: str = "") -> None:
+    def play(self, action: str, words: str = "", place: float | None = None) -> None:
         """Play a move.
 
         Args:
             action: Its name.
             words: What a person typed for it, where `typing` allows that.
+            place: Where a reader put those words.
 
         Raises:
             InputError: It is illegal, or the words are refused. Nothing has changed.
         """
-        self.state.check_legal(self.state.game.action_id(action))
-        self._play(action, words)
+        self.conversation.apply(Said(action, words, place))
 
-    def _play(self, action: str, words: str) -> None:
-        if words:
-            raise InputError(f"a move of {self.state.game.name} takes no words")
-        self.state.apply(action)
-
-    def narrate(self, action: str, words: str = "") -> str:
+    def narrate(self, action: str, words: str = "", place: float | None = None) -> str:
         """Like `play`, and returns what the whole table saw of the move."""
-        move = self.move(self.state.game.action_id(action)) if action in self._legal_names() else action
-        self.play(action, words)
+        move = self.move(self.state.check_legal(self.state.game.action_id(action)))
+        self.play(action, words, place)
         return str(move)
 
-    def parse(self, typed: str) -> tuple[str, str]:
+    def parse(self, typed: str) -> Said:
         """The action and the words in a line that a person typed."""
-        return " ".join(typed.lower().split()), ""
-
-    def _legal_names(self) -> list[str]:
-        return [self.state.game.action_names[action] for action in self.state.legal_actions()]
+        return Said(" ".join(typed.lower().split()))
 
     def moves(self) -> list[Move]:
         """Every legal action, in the order to list them."""
@@ -132,6 +134,22 @@ class Scene:
         """What the last move brought to light, if it is worth a pause."""
         return ""
 
+    def period(self) -> str:
+        """The part of the game that the next move belongs to, such as "Round 3": a heading in the log."""
+        return ""
+
+    def holdings(self, seat: int) -> Mapping[str, int]:
+        """What a seat is publicly known to have, by name. The log says by how much each move changed it."""
+        return {}
+
+    def gist(self, action: str, seat: int) -> str:
+        """A few public words for the move just played, if a summary of its turn should name it."""
+        return ""
+
+    def parts(self) -> Mapping[str, object]:
+        """What each `drawing.mark` of the picture shows now, for a page to mark those that rivals have changed."""
+        return {}
+
     def has_secrets(self, seat: int) -> bool:
         """Whether the other people must look away while this seat is shown its view."""
         return True
@@ -144,6 +162,10 @@ class Scene:
         """Whether the only legal move is one that a person would not care to make by hand."""
         return False
 
+    def repeated(self) -> str:
+        """An action that the seat to move has decided on already, and need not be asked for again."""
+        return ""
+
     def suits_agents(self) -> bool:
         """Whether the state holds all that the people are playing by, so that an agent can judge it."""
         return True
@@ -155,6 +177,10 @@ class Scene:
     def picture(self, seat: int | None) -> str:
         """The position as a seat knows it: SVG, of one size throughout a game."""
         return drawing.typewritten(self.state.game.name, self.text(seat))
+
+    def panels(self, seat: int | None) -> list[str]:
+        """For a phone: the picture in pieces that are `drawing.PHONE_WIDTH` wide, the most needed first."""
+        return [self.picture(seat)]
 
     def result(self) -> str:
         """How a finished game came out. One that was truncated has no winner."""

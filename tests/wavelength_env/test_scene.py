@@ -27,6 +27,7 @@ def test_a_seats_picture_and_text_do_not_depend_on_the_secrets(moves, seat):
         changes["readings"] = {0: 1.0, 3: 2.0}
     other = one.state.game.scene(edited(one.state, **changes))
     assert (one.picture(seat), one.text(seat)) == (other.picture(seat), other.text(seat))
+    assert one.panels(seat) == other.panels(seat)
     assert one.picture(0) != other.picture(0)
 
 
@@ -66,8 +67,10 @@ def test_each_side_and_clue_has_its_place_in_the_psychics_picture():
 
 
 def test_a_typed_clue_needs_people_in_every_seat_and_obeys_the_rules():
-    with pytest.raises(InputError, match="people in every seat"):
-        scene_after("side 0", people=[0, 2]).play("clue 0", "Teapot")
+    mixed = scene_after("side 0", people=[0, 2])
+    mixed.conversation.seat([1, 3])
+    with pytest.raises(InputError, match="numeric player"):
+        mixed.play("clue 0", "Teapot")
     scene = scene_after("side 0", people=range(4))
     with pytest.raises(InputError, match="breaks rule"):
         scene.play(*scene.parse("say seventy percent"))
@@ -79,3 +82,36 @@ def test_a_typed_clue_needs_people_in_every_seat_and_obeys_the_rules():
 def test_a_decks_words_stay_words(tmp_path):
     words = words_in(scene_after("side 0", deck=deck_of_markup(tmp_path)).picture(0))
     assert MARKUP in words and "<b>Lowa</b>" in words
+
+
+def test_the_last_voter_is_told_that_it_breaks_a_tie_and_the_table_that_it_did():
+    scene = scene_after("side 0", "clue 0", "heckle stay", "dial 10", "heckle stay", "dial 10")
+    assert scene.advice().endswith("the last vote breaks a tie.")
+    scene.play("left")
+    assert scene.advice().endswith("yours is the last.")
+    scene.play("right")
+    assert "called right, by the last vote of a tie" in scene.news()
+
+
+@pytest.mark.parametrize(("dial", "is_bonus"), [(60, True), (65, False)])
+def test_co_op_says_when_it_earns_a_bonus_card(dial, is_bonus):
+    state = edited(scene_after("side 0", "clue 0", mode="coop", talk_rounds=0).state, target=60.0)
+    scene = state.game.scene(state)
+    assert "bonus card" in scene.advice()
+    scene.play(f"dial {dial}")
+    assert "scores 3" in scene.news() and ("bonus card" in scene.news()) == is_bonus
+
+
+def test_only_a_lone_guesser_is_not_asked_twice():
+    assert scene_after("side 0", "clue 0", heckling=False).repeated() == ""
+    assert scene_after("side 0", "clue 0", "dial 0", heckling=False).repeated() == "dial 0"
+    assert scene_after("side 0", "clue 0", "dial 7", "dial 9", heckling=False, num_players=5).repeated() == ""
+
+
+def test_a_long_clue_is_whole_in_every_picture():
+    clue = " ".join(["a long and winding road"] * 20)
+    scene = scene_after("side 0", mode="coop", talk_rounds=0)
+    for move in (("clue 0", clue), ("dial 5",), ("side 0",)):
+        scene.play(*move)
+        for pictures in ([scene.picture(2)], scene.panels(2)):
+            assert clue in "".join(words for picture in pictures for words in words_in(picture))

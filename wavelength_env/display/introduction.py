@@ -13,9 +13,9 @@ HELP = {
     "The psychic": "picks a spectrum, sees where a hidden target lies on it, and gives one clue that belongs there.",
     "The team": "drags the dial to where it thinks the clue lies. Everyone has a say, and the first teammate sets it "
     "for good. The wedges score 2, 3 and 4.",
-    "The rivals": "then call left or right of the dial, for 1 point unless the team hit the centre. A team that hits "
-    "the centre and is still behind plays again. The game ends when a team has 10.",
-    "In co-op": "there are seven cards and no rivals. The centre scores 3 and adds a card, and 16 points win.",
-    "Your own clue.": "With people in every seat, the psychic may type any clue that has no bare number and no word "
-    "of the card.",
+    "The rivals": "then vote left or right of the dial, for 1 point unless the team hit the centre. The last vote "
+    "breaks a tie. A team that hits the centre and is still behind plays again. The first team to 10 wins.",
+    "In co-op": "there are seven cards and no rivals. The centre scores 3 and earns a bonus card, and 16 points win.",
+    "Your own clue.": "The psychic may type any clue that has no bare number and no word of the card, if people or "
+    "language models fill every seat, or the server was started with a reader.",
 }

@@ -1,32 +1,24 @@
 """Wavelength as people follow it. A person goes by the words, and so is shown no readings."""
 
-from tabletop.kit import InputError, Move, Scene, State, printable
-from wavelength_env.display import introduction, pictures, text
-from wavelength_env.display.conversation import Conversation
+from tabletop.kit import InputError, Move, Said, Scene, State, printable
+from wavelength_env.display import advice, introduction, pictures, text
+from wavelength_env.display.conversation import STAND_IN, Conversation
+from wavelength_env.display.pictures import cards, phone
+from wavelength_env.display.prompts import Talk
 from wavelength_env.display.text import Position
 from wavelength_env.rules import words as rule_words
 
-_TYPED_CLUE = "clue 0"  # the action that stands for a clue in the psychic's own words
 _TOLD = {"dial": "Move the dial to {}", "heckle": "Heckle, {}", "left": "Vote left", "right": "Vote right"}
-_ADVICE = {
-    ("side", "psychic"): "You are the psychic. Choose the side of the card that you would rather give a clue for.",
-    ("clue", "psychic"): "Give a clue that lies where the target does. Those nearest to it come first.",
-    ("talk", "teammate"): "Where does the clue lie between the two ends? Show your team, with the dial.",
-    ("talk", "rival"): "The other team is guessing. Heckle them, honestly or not: it changes nothing.",
-    ("final", "teammate"): "Set your team's final dial. The nearer to the target, the more points.",
-    ("vote", "rival"): "Is the target to the left or the right of their dial? The right call scores 1.",
-}
 
 
 class WavelengthScene(Scene):
     modes, help = introduction.MODES, introduction.HELP
+    conversation: Conversation
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._conversation = Conversation(state)
         self._reveals: list[Position] = []
-        self._talk_before: list[tuple[int, str, str]] = []  # of the turn just scored
-        self._is_typed = False  # whether this turn's clue is
+        self._talk_before: Talk = []  # of the turn just scored
 
     @property
     def _stage(self) -> str:
@@ -36,43 +28,50 @@ class WavelengthScene(Scene):
         return self.state.is_over or self._stage == "side"
 
     def _position(self, seat: int | None) -> Position:
-        position = self._conversation.position(seat)
+        position = self.conversation.position(seat)
         if seat not in self.people:
             return position
         return position | {"readings": None, "hand": [held | {"reading": None} for held in position["hand"]]}
 
-    def _play(self, action: str, words: str) -> None:
-        is_clue, talk = self._stage == "clue", self._conversation.talk
-        if is_clue and words and action != _TYPED_CLUE:
-            raise InputError(f"a typed clue goes with the action {_TYPED_CLUE!r}, not {action!r}")
-        if is_clue and words and not self.typing():
-            raise InputError("a typed clue needs people in every seat: agents can read only the deck's clues")
-        self._conversation.play(f"say {words}" if is_clue and words else f"{action}: {words}")
-        self._is_typed = bool(words) if is_clue else self._is_typed and not self._is_between_turns()
+    def play(self, action: str, words: str = "", place: float | None = None) -> None:
+        talk = [*self.conversation.talk, (self.state.seat, action, words)]
+        super().play(action, words, place)
         if self._is_between_turns():
             self._talk_before = talk
             self._reveals.append(self._position(None)["last_turn"])
 
-    def narrate(self, action: str, words: str = "") -> str:
+    def narrate(self, action: str, words: str = "", place: float | None = None) -> str:
         """Which side and which place in the hand were chosen stay secret."""
         stage = self._stage
-        self.play(action, words)
+        self.play(action, words, place)
         if stage == "side":
             return f"Choose {text.spectrum_line(self._position(None)['spectrum'])}"
         if stage == "clue":
             return f"Give the clue “{self._position(None)['clue']}”"
         return _told(action, words)
 
-    def parse(self, typed: str) -> tuple[str, str]:
+    def parse(self, typed: str) -> Said:
         verb, _, rest = " ".join(typed.split()).partition(" ")
         if verb.lower() in ("say", "say:"):
             if not rest:
                 raise InputError("'say' needs a clue after it")
-            return _TYPED_CLUE, rest
+            return Said(STAND_IN, rest)
         action, _, remark = " ".join(typed.split()).partition(":")
+        if self._stage == "clue" and self.state.game.needs_words:
+            raise InputError("this deck has no clues, so type one: say TEXT")
         if remark and self._stage == "clue":
             raise InputError("the psychic may not add a remark")
-        return action.strip().lower(), remark.strip()
+        return Said(action.strip().lower(), remark.strip())
+
+    def _hand_order(self) -> list[int]:
+        shuffled = self.conversation.hand_order()
+        return shuffled if self.hides_order else sorted(shuffled)
+
+    def moves(self) -> list[Move]:
+        if self._stage != "clue":
+            return super().moves()
+        hand = self._position(None)["hand"]
+        return [Move(f"clue {place}", hand[place]["clue"], spots=(f"clue {place}",)) for place in self._hand_order()]
 
     def move(self, action: int) -> Move:
         name = self.state.game.action_names[action]
@@ -82,18 +81,28 @@ class WavelengthScene(Scene):
         if verb == "side":
             return Move(name, " \u2013 ".join(self._position(None)["card"][int(rest)]), spots=(name,))
         if verb == "clue":
-            return Move(name, self._position(None)["hand"][int(rest)]["clue"], spots=(name,))
+            return next((move for move in self.moves() if move.action == name), Move(name, "A clue of its own"))
         if verb == "heckle":
             return Move(name, "Stay there!" if rest == "stay" else f"{rest.capitalize()}!")
         towards = self._position(None)["spectrum"][rule_words.CALLS.index(name)]
         return Move(name, f"{name.capitalize()} of the dial", effect=f"towards {towards}")
 
     def advice(self) -> str:
-        return _ADVICE[self._stage, text.role(self._position(None), self.state.seat)]
+        is_in_order = self._stage == "clue" and self._hand_order() and not self.hides_order
+        return advice.for_the_mover(self._position(None)) + " Those nearest to it come first." * bool(is_in_order)
+
+    def repeated(self) -> str:
+        """A lone guesser has nobody to talk it over with."""
+        position = self._position(None)
+        dial = position["dials"][self.state.seat]
+        return f"dial {dial}" if dial is not None and advice.guesses_alone(position) else ""
+
+    def period(self) -> str:
+        return f"Turn {self.state.record.turn}"
 
     def typing(self) -> str:
         if self._stage == "clue":
-            return "clue" * (len(self.people) in (0, len(self.names)))
+            return "clue" * self.conversation.free_clues
         return "remark" * (self._stage != "side")
 
     def news(self) -> str:
@@ -102,15 +111,19 @@ class WavelengthScene(Scene):
         reveal = self._reveals[-1]
         team = f"Team {reveal['team']}" if reveal["call"] else "The team"
         line = f"The target was {reveal['target']:g}, and the dial {reveal['dial']}. {team} scores {reveal['points']}."
-        return line + (
-            f" The rivals called {reveal['call']}, and score {reveal['rival_points']}." * bool(reveal["call"])
-        )
+        if not reveal["call"]:
+            return line + " That is the centre, which earns a bonus card." * cards.hit_the_centre(reveal)
+        votes = [action for _, action, _ in self._talk_before if action in rule_words.CALLS]
+        tie = ", by the last vote of a tie" * (votes.count("left") == votes.count("right"))
+        line += f" The rivals called {reveal['call']}{tie}, and score {reveal['rival_points']}."
+        is_again = not self.state.is_over and self.state.record.psychic % 2 == reveal["team"]
+        return line + f" {team} hit the centre and is still behind, so it plays again." * bool(is_again)
 
     def has_secrets(self, seat: int) -> bool:
         return seat == self.state.record.psychic
 
     def suits_agents(self) -> bool:
-        return not self._is_typed
+        return self.conversation.has_readings
 
     def text(self, seat: int | None) -> str:
         position = self._position(seat)
@@ -130,9 +143,12 @@ class WavelengthScene(Scene):
 
     def picture(self, seat: int | None) -> str:
         position = self._position(seat)
-        talk = self._talk_before if self._is_between_turns() else self._conversation.talk
-        said = [(speaker, _told(action, remark)) for speaker, action, remark in talk or _latest_talk(position)]
-        return pictures.draw(position, said, self.names)
+        talk = self._talk_before if self._is_between_turns() else self.conversation.talk
+        said = [(speaker, _told(action, remark)) for speaker, action, remark in talk]
+        return pictures.draw(position, said, self.names, self._hand_order())
+
+    def panels(self, seat: int | None) -> list[str]:
+        return phone.panels(self._position(seat), self.names)
 
     def result(self) -> str:
         return text.result(self._position(None))
@@ -151,12 +167,3 @@ class WavelengthScene(Scene):
 def _told(action: str, remark: str) -> str:
     verb, _, rest = action.partition(" ")
     return _TOLD[verb].format(rest) + (f": “{remark}”" if remark else "")
-
-
-def _latest_talk(position: Position) -> list[tuple[int, str, str]]:
-    """For a scene that began in mid-turn. A state keeps only each seat's latest dial, heckle and vote."""
-    seats = len(position["dials"])
-    order = [(position["psychic"] + step) % seats for step in range(1, seats)]
-    spoken = [(seat, verb, position[f"{verb}s"][seat]) for seat in order for verb in ("dial", "heckle")]
-    talk = [(seat, f"{verb} {what}", "") for seat, verb, what in spoken if what is not None]
-    return talk + [(seat, position["votes"][seat], "") for seat in order if position["votes"][seat]]

@@ -20,7 +20,7 @@ from experiments.playing.web import requests
 from experiments.playing.web.guard import Guard
 from experiments.playing.web.lobby import Lobby
 from experiments.playing.web.reviews import Review
-from experiments.playing.web.tables import MAX_MOVES, StaleError, Table
+from experiments.playing.web.tables import MAX_MOVES, StaleError, Table, new_table
 from tabletop.display.rendering import FONTS
 from tabletop.display.replays import record_from
 from tabletop.errors import InputError
@@ -65,7 +65,7 @@ class Shelf(Generic[Kept]):
             return self._kept[key]
 
 
-def make_app(lobby: Lobby, host: str = "127.0.0.1") -> Starlette:
+def make_app(lobby: Lobby, host: str = "127.0.0.1", is_compiling: Callable[[], bool] = lambda: False) -> Starlette:
     tables, reviews = Shelf[Table]("game"), Shelf[Review]("record")
     thinkers = anyio.CapacityLimiter(_THINKERS)
 
@@ -80,19 +80,25 @@ def make_app(lobby: Lobby, host: str = "127.0.0.1") -> Starlette:
         return reviews.add(Review(lobby, record_from(body, "the record", lobby.recorded_game, MAX_MOVES)))
 
     routes = [
+        _api("status", None, lambda _: {"compiling": is_compiling()}),
         _api("modes", None, lambda _: lobby.modes()),
         _api("opponents", requests.Seating, lambda body: lobby.opponents(lobby.game(body.mode, body.seats))),
-        _api("tables", requests.NewTable, lambda body: tables.add(Table(lobby, body))),
+        _api("seating", requests.Seating, lambda body: lobby.seating(lobby.game(body.mode, body.seats))),
+        _api("tables", requests.NewTable, lambda body: tables.add(new_table(lobby, body))),
         _api("tables/{key}", None, lambda _, key: tables[key].view()),
         _api("tables/{key}/move", requests.Play, changing(Table.move)),
         _api("tables/{key}/undo", requests.Change, changing(Table.undo)),
         _api("tables/{key}/take-screen", requests.Change, changing(Table.take_screen)),
         _api("tables/{key}/advance", requests.Advance, changing(Table.advance), thinkers),
         _api("tables/{key}/record", None, lambda _, key: tables[key].record().to_dict()),
+        _api("tables/{key}/save", None, lambda _, key: tables[key].save().to_dict()),
         _api("tables/{key}/review", Any, lambda _, key: reviews.add(Review(lobby, tables[key].record()))),
         _api("records", Any, upload),
         _api("records/{key}/position", requests.Position, lambda body, key: reviews[key].position(body)),
         _api("records/{key}/analysis", requests.Analysis, lambda body, key: reviews[key].analysis(body), thinkers),
+        _api("records/{key}/chances", None, lambda _, key: reviews[key].chances(), thinkers),
+        _api("records/{key}/seating", None, lambda _, key: reviews[key].seating()),
+        _api("records/{key}/play-on", requests.PlayOn, lambda body, key: tables.add(reviews[key].play_on(body))),
         *map(_file, (*Path(__file__).with_name("static").iterdir(), *FONTS.glob("*.ttf"))),
     ]
     handlers: dict[Any, Any] = dict.fromkeys((InputError, HTTPException), _refusal)

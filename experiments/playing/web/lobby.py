@@ -1,6 +1,7 @@
 """What a browser may choose from. A request picks among these, and never supplies a module or a path."""
 
 import contextlib
+import inspect
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,6 +11,7 @@ from experiments.games import PACKAGES, find_game
 from tabletop.compiled.records import MAX_PLAYERS
 from tabletop.core.game import Game
 from tabletop.core.players import Player
+from tabletop.core.speaking import in_words
 from tabletop.display.scene import Mode
 from tabletop.errors import InputError, brief, one_of, suggestion
 from tabletop.storage.files import PathLike
@@ -28,12 +30,12 @@ class Lobby:
         found = [(source, find_game(source)) for source in (*_listed(games), *PACKAGES)]
         _check_options(options, [game for _, game in found])
         for source, game in found:
-            own = {key: value for key, value in options.items() if key in game.options}
+            own = {key: value for key, value in options.items() if key in _option_names(game)}
             for mode in _modes_of(game):
                 if mode.name not in self._modes:
                     self._modes[mode.name], self._games[mode.name] = mode, _every_size(source, own | dict(mode.options))
         named = [os.fspath(one) for one in _listed(players)]
-        self._players = list(dict.fromkeys([*named, *_BUILT_IN]))
+        self.players = list(dict.fromkeys([*named, *_BUILT_IN]))
         for name in named:
             self._check_plays_something(name)
 
@@ -66,19 +68,27 @@ class Lobby:
             raise InputError(f"there is no game {brief(name)} here: start the server with --game module:factory")
         own = alike[0].options
         options |= {key: own[key] for key in alike[0].file_options if options.get(key) is not None}
-        return next((game for game in alike if game.options == options), None) or alike[0].from_options(**options)
+        same = (game for game in alike if game.options == options)
+        return next(same, None) or alike[0].from_options(**options | dict(alike[0].live_options))
 
     def player(self, name: str, game: Game) -> Player:
-        one_of("an opponent", name, self._players)
+        one_of("an opponent", name, self.players)
         return agents.load(name, game)
 
     def opponents(self, game: Game) -> list[str]:
         """Those who can play this game at this size of table."""
-        return [name for name in self._players if not self._objection(name, game)]
+        return self.seating(game)["opponents"]
+
+    def seating(self, game: Game) -> dict[str, Any]:
+        """Who can play, and why each of the others cannot."""
+        objections = {name: self._objection(name, game) for name in self.players}
+        missing = {name: why for name, why in objections.items() if why}
+        return {"opponents": [name for name in objections if name not in missing], "missing": missing}
 
     def _objection(self, name: str, game: Game) -> str:
         try:
-            self.player(name, game)
+            if not in_words(self.player(name, game)):
+                game.check_numeric()
         except InputError as error:
             return str(error)
         return ""
@@ -92,9 +102,14 @@ def _modes_of(game: Game) -> Sequence[Mode]:
     return game.scene_type.modes or [Mode(game.name, game.name.capitalize())]
 
 
+def _option_names(game: Game) -> set[str]:
+    parameters = inspect.signature(type(game)).parameters.values()
+    return {*game.options, *(one.name for one in parameters if one.kind is one.KEYWORD_ONLY)}
+
+
 def _check_options(options: Mapping[str, Any], games: Sequence[Game]) -> None:
     chosen = {"num_players", *(key for game in games for mode in _modes_of(game) for key in mode.options)}
-    settable = sorted({key for game in games for key in game.options} - chosen)
+    settable = sorted({key for game in games for key in _option_names(game)} - chosen)
     for key in options.keys() - settable:
         hint = "it is chosen in the browser" if key in chosen else suggestion(key, settable)
         raise InputError(f"the server has no option {brief(key)}: {hint}")
@@ -102,6 +117,8 @@ def _check_options(options: Mapping[str, Any], games: Sequence[Game]) -> None:
 
 def _every_size(source: str | Game, options: dict[str, Any]) -> dict[int, Game]:
     games = [find_game(source, options)]
+    if games[0].live_options:
+        games[0].conversation(games[0].new(0)).seat([])  # so that a model with no endpoint is refused at the start
     for size in range(1, MAX_PLAYERS + 1):
         with contextlib.suppress(InputError):
             games.append(find_game(source, options | {"num_players": size}))

@@ -18,10 +18,18 @@ class Seat(Stored, frozen=True):
     name: str = ""
 
 
+Seats = Annotated[list[Seat], Meta(min_length=1, max_length=MAX_PLAYERS)]
+
+
 class NewTable(Stored, frozen=True):
     mode: str
-    seats: Annotated[list[Seat], Meta(min_length=1, max_length=MAX_PLAYERS)]
+    seats: Seats
     seed: str = ""  # text, since JavaScript's numbers would round 64 bits
+
+
+class PlayOn(Stored, frozen=True):
+    seats: Seats
+    move: int
 
 
 class Change(Struct):

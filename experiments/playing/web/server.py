@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from experiments.playing.web.lobby import Lobby
+from experiments.playing.web.warm_up import WarmUp
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief, require, whole_number
 from tabletop.storage.files import PathLike
@@ -33,13 +34,16 @@ def serve(
         InputError: An argument is wrong, or the address is taken.
     """
     uvicorn = require("uvicorn", "web")
-    app = require("experiments.playing.web.app", "web").make_app(Lobby(players, options or {}, games), host)
+    lobby = Lobby(players, options or {}, games)
+    warm_up = WarmUp(lobby)
+    app = require("experiments.playing.web.app", "web").make_app(lobby, host, warm_up.is_alive)
     config = uvicorn.Config(app, log_level="warning", ws="none", limit_concurrency=200, timeout_graceful_shutdown=2)
     with _listener(host, whole_number("port", port, 0, 65535)) as listener, contextlib.suppress(KeyboardInterrupt):
         address, port = listener.getsockname()[:2]
         if not ipaddress.ip_address(address).is_loopback:
             print("Anyone who can reach this address can play here: there is no password.")
         print(f"Open http://{f'[{host}]' if ':' in host else host}:{port}/ in a browser. Ctrl-C stops.", flush=True)
+        warm_up.start()
         uvicorn.Server(config).run([listener])
 
 

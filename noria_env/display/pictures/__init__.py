@@ -16,7 +16,6 @@ _INNER, _GAP = WIDTH - 2 * svg.MARGIN, 8
 def draw(state: State, board: Board, seat: int | None, names: Sequence[str]) -> str:
     """Only with no `seat` are the tiles in the stack named."""
     status = "The game is over" if state.to_move == NOBODY else f"To move: {names[state.to_move]}"
-    shopper = seat if seat is not None and seat >= 0 else max(int(state.to_move), 0)
     pitch = (_INNER + _GAP) / int(board.num_players)
     panels = (
         player_panel(svg.Box(svg.MARGIN + pitch * other, 490, pitch - _GAP, 396), state, board, other, name)
@@ -28,7 +27,7 @@ def draw(state: State, board: Board, seat: int | None, names: Sequence[str]) -> 
         f"Noria, round {state.round_number}",
         svg.banner(WIDTH, "Noria", status),
         _rounds(state, board),
-        city.paths(svg.Box(svg.MARGIN, 46, 804, 290), state, board, shopper),
+        city.paths(svg.Box(svg.MARGIN, 46, 804, 290), state, board, city.shopper(state, seat)),
         city.market(svg.Box(824, 46, 364, 132), state, board),
         city.workshop(svg.Box(824, 186, 364, 150), board),
         islands(svg.Box(svg.MARGIN, 344, _INNER, 138), state, board, show_stack=seat is None),

@@ -12,36 +12,48 @@ _ROW, _CELL, _TRACK, _CHAMBER = 42, 40, 168, 580  # sizes, and where the track a
 _SCORED = {words.SPECIALIZATION: "your highest level", words.DIVISION: "your lowest level"}
 
 
+def shopper(state: State, seat: int | None) -> int:
+    """Whose prices to show: the viewer's or, for someone with no seat, the mover's."""
+    return seat if seat is not None and seat >= 0 else max(int(state.to_move), 0)
+
+
 def paths(box: svg.Box, state: State, board: Board, seat: int) -> str:
     """Each row reads as its score: a level, times the chamber's value. The prices are those for `seat`."""
     levels = (svg.text(_TRACK + _CELL * (level + 0.5), 18, level, 12, svg.MUTED, "middle") for level in range(10))
-    intrigue = {"knowledge": int(intrigue_cost(state, board))}
-    headings = svg.heading(_CHAMBER + 4, 17, "Chambers") + svg.text(
-        box.width - 52, 17, "intrigue", 12, svg.MUTED, "end"
-    )
+    headings = svg.heading(_CHAMBER + 4, 17, "Chambers") + intrigue_price(state, board, box.width)
     rows = (svg.at(0, 32 + _ROW * row, _row(state, board, seat, row, box.width)) for row in range(words.NUM_CHAMBERS))
     whose = svg.text(70, 17, f"prices for seat {seat}", 12, svg.MUTED)
-    return svg.panel(box, "Paths", whose, *levels, headings, price_tag(intrigue, box.width - 46, 17, 13), *rows)
+    return svg.panel(box, "Paths", whose, *levels, headings, *rows)
+
+
+def intrigue_price(state: State, board: Board, right: float) -> str:
+    price = price_tag({"knowledge": int(intrigue_cost(state, board))}, right - 44, 17, 13)
+    explanation = "An intrigue seats a politician in one chamber, and dismisses one who waits at another"
+    return svg.tip(explanation, svg.text(right - 50, 17, "to seat one", 12, svg.MUTED, "end")) + price
+
+
+def row_title(state: State, board: Board, seat: int, row: int) -> str:
+    """A path's name over its next price, or another chamber's over what it pays for."""
+    name = svg.text(14, 10, words.CHAMBERS[row].capitalize(), 15, bold=True)
+    if row >= words.NUM_PATHS:
+        return name + svg.text(14, 28, _SCORED[row], 12, svg.MUTED)
+    if state.players[seat].levels[row] == words.TOP_LEVEL:
+        return name
+    price = price_tag(prices.level_price(state, board, seat, row), 44, 28, 13)
+    return name + svg.text(14, 28, "next", 12, svg.MUTED) + price
 
 
 def _row(state: State, board: Board, seat: int, row: int, width: float) -> str:
-    name, is_path = words.CHAMBERS[row], row < words.NUM_PATHS
-    parts = [svg.text(14, 10, name.capitalize(), 15, bold=True)]
-    if not is_path:
-        parts.append(svg.text(14, 28, _SCORED[row], 12, svg.MUTED))
-    elif state.players[seat].levels[row] < words.TOP_LEVEL:
-        parts += [
-            svg.text(14, 28, "next", 12, svg.MUTED),
-            price_tag(prices.level_price(state, board, seat, row), 44, 28, 13),
-        ]
+    parts, is_path = [row_title(state, board, seat, row)], row < words.NUM_PATHS
     standing = [multiplier(state.players[other], row) for other in range(board.num_players)]
     for level in range(words.TOP_LEVEL + 1):
         cell = svg.Box(_TRACK + _CELL * level + 1, 0, _CELL - 2, _ROW - 4)
+        here = [other for other, reached in enumerate(standing) if reached == level]
         parts.append(svg.rect(cell, "#2c3b60" if is_path and level else svg.WELL, 6))
-        parts += _markers(cell, [other for other, reached in enumerate(standing) if reached == level])
-    chamber = svg.Box(_CHAMBER, 0, width - _CHAMBER - 10, _ROW - 4)
-    parts += [_chamber(chamber, state, board, row), svg.spot(f"chamber {name}", chamber)]
-    return "".join(parts) + svg.spot(f"path {name}", svg.Box(7, -1, _TRACK + 10 * _CELL - 6, _ROW - 2)) * is_path
+        parts += [*_markers(cell, here), *(svg.mark(f"level {other} {row}", cell, 6) for other in here)]
+    parts.append(bench(svg.Box(_CHAMBER, 0, width - _CHAMBER - 10, _ROW - 4), state, board, row))
+    path = svg.spot(f"path {words.CHAMBERS[row]}", svg.Box(7, -1, _TRACK + 10 * _CELL - 6, _ROW - 2))
+    return "".join(parts) + path * is_path
 
 
 def _markers(cell: svg.Box, seats: list[int]) -> list[str]:
@@ -53,7 +65,7 @@ def _markers(cell: svg.Box, seats: list[int]) -> list[str]:
     ]
 
 
-def _chamber(box: svg.Box, state: State, board: Board, chamber: int) -> str:
+def bench(box: svg.Box, state: State, board: Board, chamber: int) -> str:
     """Seated politicians are on the bench, whose free seats show the values to come. Those waiting are beside it."""
     seated, waiting, value = state.seated[chamber], state.waiting[chamber], chamber_value(state, board, chamber)
     parts = [
@@ -66,7 +78,8 @@ def _chamber(box: svg.Box, state: State, board: Board, chamber: int) -> str:
         number = svg.text(x, 19, board.tracks[chamber, place + 1], 12, svg.MUTED, "middle", room=20)
         parts.append(icon("politician", x, 19, 17, svg.INK) if is_taken else number)
     parts += [icon("politician", box.x + 166 + 12 * place, 19, 15) for place in range(waiting)]
-    return svg.tip(f"{value} points a level; {seated} politicians seated and {waiting} waiting", *parts)
+    drawn = svg.tip(f"{value} points a level; {seated} politicians seated and {waiting} waiting", *parts)
+    return drawn + svg.mark(f"chamber {chamber}", box) + svg.spot(f"chamber {words.CHAMBERS[chamber]}", box)
 
 
 def market(box: svg.Box, state: State, board: Board) -> str:
@@ -75,9 +88,10 @@ def market(box: svg.Box, state: State, board: Board) -> str:
         x, stock = 6 + pitch * (kind + 0.5), int(state.market[kind])
         parts += [
             svg.tag("g", disc(kind, x, 50, 17), opacity=1 if stock else 0.3),
-            svg.text(x, 78, name, 11, svg.CREAM, "middle", room=pitch - 4),
+            svg.text(x, 78, name, 11, svg.CREAM, "middle", room=pitch + 1),
             svg.text(x, 93, f"{stock} left", 11, svg.MUTED, "middle"),
-            price_tag({"resources": int(board.price[kind])}, x, 112, 13, centred=True),
+            price_tag({"resources": int(state.prices[kind])}, x, 112, 13, centred=True),
+            svg.mark(f"market {kind}", svg.Box(x - 21, 85, 42, 16), 5),
             svg.spot(f"market {name}", svg.Box(x - pitch / 2 + 1, 29, pitch - 2, 96)),
         ]
     legend = icon("resources", box.width - 96, 17, 14) + svg.text(
@@ -110,5 +124,7 @@ def _black_market(width: float, top: float) -> str:
     parts = [svg.rect(svg.Box(8, 0, width - 16, 28), svg.WELL), svg.text(16, 14, "Black market", 12, svg.MUTED)]
     for index, (given, taken) in enumerate(deals):
         arrow = svg.stroke("M28 14H39M35 10L39 14L35 18", svg.MUTED, 1.5)
-        parts.append(svg.at(104 + 88 * index, 0, price_tag(given, 0, 14, 12), arrow, price_tag(taken, 44, 14, 12)))
+        parts.append(
+            svg.at(100 + (width - 106) / 3 * index, 0, price_tag(given, 0, 14, 12), arrow, price_tag(taken, 44, 14, 12))
+        )
     return svg.at(0, top, *parts)

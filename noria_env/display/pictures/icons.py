@@ -50,16 +50,19 @@ def disc(number: int, x: float, y: float, radius: float) -> str:
 
 
 def price_tag(price: prices.Price, x: float, y: float, size: float = 14, *, centred: bool = False) -> str:
-    """Each count, and then its symbol."""
+    """Each count, and then its symbol. "=" marks several of one kind, and "/" a mix."""
     parts, width = [], 0.0
     for name, count in price.items():
         if count:
-            digits = svg.text_width(str(count), size)
-            parts += [
-                svg.text(width, 0, count, size, bold=True),
-                icon(name, width + digits + 0.65 * size, 0, 1.1 * size),
-            ]
-            width += digits + 1.6 * size
+            label = f"{count}=" if name.startswith(prices.SAME) else str(count)
+            for symbol in name.removeprefix(prices.SAME).split(prices.OR):
+                digits = svg.text_width(label, size)
+                parts += [
+                    svg.text(width, 0, label, size, bold=True),
+                    icon(symbol, width + digits + 0.65 * size, 0, 1.1 * size),
+                ]
+                width, label = width + digits + 1.2 * size, "/"
+            width += 0.4 * size
     if not parts:
         return svg.text(x, y, "free", size - 1, svg.MUTED, "middle" if centred else "start")
     return svg.tip(prices.in_words(price), svg.at(x - centred * (width - 0.4 * size) / 2, y, *parts))

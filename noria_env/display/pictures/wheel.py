@@ -26,6 +26,9 @@ def wheel(state: State, seat: int) -> str:
     for slot, (ring, start, span) in enumerate(_PLACES):
         fill = (_DAY if slot in words.ACTIVE_SLOTS else _NIGHT)[ring]
         parts.append(svg.shape(svg.sector(_BAND * ring, _BAND * (ring + 1), start, start + span), fill, stroke=svg.INK))
+    parts.append(
+        svg.mark(f"wheel {seat}", svg.Box(-RADIUS - 5, -RADIUS - 5, 2 * RADIUS + 10, 2 * RADIUS + 10), RADIUS + 5)
+    )
     links = {pair for chain in CHAINS for pair in pairwise(slot for slot in words.ACTIVE_SLOTS if has(chain, slot))}
     parts += [svg.stroke(f"M{svg.point(*_centre(a))}L{svg.point(*_centre(b))}", "#8a6424", 4) for a, b in sorted(links)]
     parts.append(svg.stroke(f"M{-RADIUS - 8} 0H{RADIUS + 8}", svg.BRASS, 2.5))
@@ -49,7 +52,7 @@ def _slot(state: State, seat: int, slot: int) -> str:
     return content + svg.spot(f"slot {name}", svg.Box(-18, -18, 36, 36), 18)
 
 
-def influence_buttons(state: State, board: Board, width: float) -> str:
+def influence_buttons(state: State, board: Board, width: float, height: float = 22) -> str:
     """The three ways to change the wheel, with what they cost now."""
     choices = (
         ("rotate middle", "Turn middle", influence.ROTATE_BASE),
@@ -58,9 +61,12 @@ def influence_buttons(state: State, board: Board, width: float) -> str:
     )
     parts, pitch = [], width / len(choices)
     for index, (name, label, base) in enumerate(choices):
-        box = svg.Box(pitch * index + 1.5, 0, pitch - 3, 22)
+        box = svg.Box(pitch * index + 1.5, 0, pitch - 3, height)
         price = {"knowledge": int(influence.influence_cost(state, board, base))}
         words_room = box.width - 35
-        parts += [svg.rect(box, svg.WELL, 6), svg.text(box.x + 5, 11, label, 11, svg.MUTED, room=words_room + 4)]
-        parts += [price_tag(price, box.x + box.width - 14, 11, 11, centred=True), svg.spot(name, box, 6)]
+        parts += [
+            svg.rect(box, svg.WELL, 6),
+            svg.text(box.x + 5, height / 2, label, 11, svg.MUTED, room=words_room + 4),
+        ]
+        parts += [price_tag(price, box.x + box.width - 14, height / 2, 11, centred=True), svg.spot(name, box, 6)]
     return "".join(parts)

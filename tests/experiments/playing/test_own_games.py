@@ -4,18 +4,12 @@ import io
 import json
 
 import pytest
-from starlette.testclient import TestClient
 
 import wavelength_env
 from experiments.cli import main
-from experiments.playing.web.app import make_app
-from experiments.playing.web.lobby import Lobby
 from tabletop.display.scene import Scene
+from tests.experiments.playing.web.screens import client_of
 from tests.records import random_record
-
-
-def client_of(*games):
-    return TestClient(make_app(Lobby([], {}, games)), base_url="http://127.0.0.1/api/")
 
 
 def test_it_is_played_and_replayed_in_the_terminal(pig, monkeypatch, capsys, tmp_path):
@@ -31,7 +25,7 @@ def test_it_is_served_only_when_the_command_names_it(pig):
     seats = [{"player": "heuristic"}, {"player": "random"}]
     for mode in ("pig", "pig:game"):
         assert "the game cannot be" in client_of().post("tables", json={"mode": mode, "seats": seats}).json()["error"]
-    client = client_of("pig:game")
+    client = client_of(games=["pig:game"])
     assert client.get("modes").json()[0]["teams"] == {"2": 2, "3": 3, "4": 4}
     path = f"tables/{client.post('tables', json={'mode': 'pig', 'seats': seats}).json()['key']}"
     while (view := client.get(path).json())["phase"] != "over":

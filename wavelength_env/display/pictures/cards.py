@@ -13,7 +13,7 @@ from wavelength_env.rules.scoring import wedge_points
 Talk = Sequence[tuple[int, str]]  # a seat, and what it did or said
 
 
-def card(box: svg.Box, ends: Sequence[str]) -> str:
+def card(box: svg.Box, ends: Sequence[str], size: float = 24) -> str:
     half, middle = box.width / 2, box.height / 2
     parts = []
     for side, (end, colour) in enumerate(zip(ends, ("#bfe3f5", "#ffd9a8"), strict=True)):
@@ -22,7 +22,7 @@ def card(box: svg.Box, ends: Sequence[str]) -> str:
             svg.rect(svg.Box(side * (half + 2), 0, half - 2, box.height), colour, 12),
             svg.stroke(f"M{back} {middle - 12}L{tip} {middle}L{back} {middle + 12}", svg.INK, 4),
             svg.paragraph(
-                svg.Box(half + 10 if side else 36, 2, half - 46, box.height - 4), end, 24, svg.INK, bold=True
+                svg.Box(half + 10 if side else 36, 2, half - 46, box.height - 4), end, size, svg.INK, bold=True
             ),
         ]
     return svg.at(box.x, box.y, *parts)
@@ -34,18 +34,17 @@ def sides(box: svg.Box, faces: Sequence[Sequence[str]]) -> str:
     return svg.panel(box, "The two sides of the card, for the psychic alone", *parts)
 
 
-def hand(box: svg.Box, held: Sequence[Position]) -> str:
-    """A reading is shown where the position has one."""
+def hand(box: svg.Box, held: Sequence[Position], order: Sequence[int]) -> str:
+    """In an `order` of places in the hand. A reading is shown where the position has one."""
     columns = 4 if len(held) <= 20 else 5
     width, height = (box.width - 20) / columns, min((box.height - 40) / math.ceil(len(held) / columns), 48)
     parts = []
-    for place, clue in enumerate(held):
-        cell = svg.Box(12 + width * (place % columns), 33 + height * (place // columns), width - 4, height - 4)
+    for index, place in enumerate(order):
+        clue = held[place]
+        cell = svg.Box(12 + width * (index % columns), 33 + height * (index // columns), width - 4, height - 4)
         middle, reading = cell.y + cell.height / 2, clue["reading"]
-        room = cell.width - (16 if reading is None else 48)
-        parts.append(
-            svg.tip(clue["clue"], svg.rect(cell, svg.WELL), svg.text(cell.x + 8, middle, clue["clue"], 15, room=room))
-        )
+        inside = cell._replace(x=cell.x + 6, width=cell.width - (12 if reading is None else 44))
+        parts.append(svg.tip(clue["clue"], svg.rect(cell, svg.WELL), svg.paragraph(inside, clue["clue"], 15)))
         if reading is not None:
             parts.append(svg.text(cell.x + cell.width - 8, middle, f"{reading:.1f}", 12, svg.MUTED, "end"))
         parts.append(svg.spot(f"clue {place}", cell))
@@ -80,14 +79,15 @@ def last_turn(box: svg.Box, reveal: Position | None, centre_points: int) -> str:
         parts += [svg.text(12, 132, left, 13, svg.MUTED, room=middle - 18)]
         parts += [svg.text(box.width - 12, 132, right, 13, svg.MUTED, "end", room=middle - 18)]
     if reveal["clue"]:
-        parts.append(
-            svg.text(middle, 154, f"“{reveal['clue']}”", 16, svg.CREAM, "middle", bold=True, room=box.width - 24)
-        )
+        parts.append(svg.paragraph(svg.Box(12, 140, box.width - 24, 29), f"“{reveal['clue']}”", 16, bold=True))
     return svg.panel(box, "Last turn", *parts, svg.text(middle, 176, gains(reveal), 13, svg.BRASS, "middle"))
+
+
+def hit_the_centre(reveal: Position) -> bool:
+    return wedge_points(reveal["dial"], round(reveal["target"] * words.TENTHS)) == words.CENTRE_POINTS
 
 
 def gains(reveal: Position) -> str:
     if not reveal["call"]:
-        is_centre = wedge_points(reveal["dial"], round(reveal["target"] * words.TENTHS)) == words.CENTRE_POINTS
-        return f"{reveal['points']} points" + " and an extra card" * is_centre
+        return f"{reveal['points']} points" + " and a bonus card" * hit_the_centre(reveal)
     return f"Team {reveal['team']} +{reveal['points']}; rivals called {reveal['call']}, +{reveal['rival_points']}"

@@ -31,7 +31,9 @@ def column(box: svg.Box, position: Position, side: int, names: Sequence[str]) ->
     pitch = min((box.height - _SEATS_TOP - 4) / half, 92)
     rows = (
         svg.at(
-            8, _SEATS_TOP + pitch * row, _seat(svg.Box(0, 0, box.width - 16, pitch - 6), position, seat, names[seat])
+            8,
+            _SEATS_TOP + pitch * row,
+            seat_card(svg.Box(0, 0, box.width - 16, pitch - 6), position, seat, names[seat]),
         )
         for row, seat in enumerate(seats)
     )
@@ -57,7 +59,7 @@ def _cards(count: int) -> str:
     return svg.text(14, 56, count, 46, svg.CREAM, bold=True, room=64) + "".join(cards)
 
 
-def _seat(box: svg.Box, position: Position, seat: int, name: str) -> str:
+def seat_card(box: svg.Box, position: Position, seat: int, name: str) -> str:
     is_moving, role, middle = seat == position["to_move"], wording.role(position, seat), box.height / 2
     facts = [_ROLES[role]] + ["to move"] * is_moving
     done = [

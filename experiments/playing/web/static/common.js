@@ -25,6 +25,16 @@ export function badge(seat, teams, seats) {
   return span(`badge team-${(seat % teams) % 4} ${isSquare ? "square" : ""}`, String(seat));
 }
 
+export const who = (view, seat) => [badge(seat, view.teams, view.names.length), element("b", {}, view.names[seat])];
+export const percent = (share) => `${(100 * share).toFixed(1)}%`;
+
+// Redrawing the controls drops the focus. It goes to the first move, unless the reader has put it elsewhere.
+export function keepFocus() {
+  if (document.activeElement !== document.body) return;
+  const first = $("#moves input, #moves button") ?? $("#controls input, #controls button");
+  first?.focus({ preventScroll: true });
+}
+
 // The page's security policy forbids inline style, and its own style sheet sizes a picture.
 export const picture = (source) =>
   new DOMParser().parseFromString(source.replace(/ style="[^"]*"/, ""), "image/svg+xml").documentElement;

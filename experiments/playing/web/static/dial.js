@@ -20,12 +20,14 @@ export function offerDial(play) {
   }
 
   face.classList.add("lit");
+  face.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false }); // only here does a finger not scroll
   face.onpointerdown = (event) => {
     face.setPointerCapture(event.pointerId);
     follow(event);
   };
   face.onpointermove = (event) => face.hasPointerCapture(event.pointerId) && follow(event);
+  face.onpointerup = () => slider.focus({ preventScroll: true });
   slider.oninput = () => turnTo(slider.value);
   turnTo(reading.textContent);
-  fill("#moves", element("h3", {}, "Drag the needle"), slider, commit);
+  fill("#moves", element("h3", {}, "Drag the needle or the slider"), slider, commit);
 }

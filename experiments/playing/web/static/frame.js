@@ -1,46 +1,54 @@
-// What a game and a record both show: the picture, the log, the help and the final scores.
+// What a game and a record both show: the picture, the status, the help and the final scores.
 
-import { $, badge, button, element, fill, note, picture, span, template } from "./common.js";
+import { $, button, element, fill, note, picture, span, template, who } from "./common.js";
+import { Log } from "./log.js";
 
-export function openFrame(view) {
+export const PHONE = matchMedia("(max-width: 900px), (max-height: 500px)"); // as in phone.css
+
+let log;
+
+// `redraw` is called when the window crosses between the two layouts.
+export function openFrame(view, signal, redraw) {
   fill("#page", template("game-page"));
+  scrollTo(0, 0);
   $("#game").className = view.game;
+  log = new Log();
   const help = Object.entries(view.help).map(([topic, words]) => element("p", {}, element("b", {}, topic), ` ${words}`));
-  $("#help").onclick = () => openDialog(element("div", {}, element("h2", {}, "How to play"), ...help));
+  $("#help").onclick = () => openDialog("How to play", help);
+  PHONE.addEventListener("change", redraw, { signal });
 }
 
-export function showPosition(view) {
-  fill("#board", picture(view.picture));
-  fill("#log", ...view.log.flatMap((line, index) => logLines(view, line, view.log[index - 1])));
-  $("#log").scrollTop = $("#log").scrollHeight;
+export function showPosition(view, opensLastTurn) {
+  fill("#board", ...(PHONE.matches ? view.panels : [view.picture]).map(picture));
+  for (const mark of document.querySelectorAll("#board [data-mark]")) {
+    mark.classList.toggle("changed", view.changed.includes(mark.dataset.mark));
+  }
+  $("#legend").hidden = !view.changed.length;
+  log.show(view, opensLastTurn);
 }
-
-function logLines(view, { seat, told, news }, previous) {
-  const speaks = (seat !== previous?.seat || previous.news) && element("li", { className: "who" }, ...who(view, seat));
-  return [speaks, element("li", {}, told), news && element("li", { className: "news" }, news)];
-}
-
-export const who = (view, seat) => [badge(seat, view.teams, view.names.length), element("b", {}, view.names[seat])];
 
 export function showStatus(view, ...more) {
   const heading = view.to_move === null ? [view.result] : who(view, view.to_move);
   fill("#status", view.news && note(view.news, "news"), element("h2", {}, ...heading), ...more);
 }
 
-export function moveParts({ label, cost, effect }) {
-  return [span("label", label), cost && span("cost", cost), effect && span("effect", effect)];
+export function moveParts({ label, cost, effect, warns }) {
+  return [span("label", label), cost && span("cost", cost), effect && span(warns ? "effect warns" : "effect", effect)];
 }
 
-export function openScores(view, ...buttons) {
-  const rows = view.breakdown.map((cells, row) =>
-    element("tr", {}, ...cells.map((cell, column) => element(row && column ? "td" : "th", {}, cell))),
+// A column of words, such as clues, takes the room that the columns of numbers leave.
+export function scoreTable({ breakdown }) {
+  const isWords = (column) => column > 0 && breakdown.slice(1).some((cells) => /\p{L}/u.test(cells[column]));
+  const classes = breakdown[0].map((_, column) => (isWords(column) ? "words" : ""));
+  const rows = breakdown.map((cells, row) =>
+    element("tr", {}, ...cells.map((cell, column) => element(row && column ? "td" : "th", { className: classes[column] }, cell))),
   );
-  const table = element("table", { id: "breakdown" }, ...rows);
-  openDialog(element("div", {}, element("h2", {}, view.result), table), ...buttons);
+  return element("div", { id: "scores" }, element("table", { id: "breakdown" }, ...rows));
 }
 
-function openDialog(content, ...buttons) {
+export function openDialog(title, paragraphs, ...buttons) {
   const close = button("Close", () => $("#dialog").close(), "", "close");
-  fill("#dialog", content, element("div", { className: "row" }, ...buttons, close));
+  const heading = element("h2", { tabIndex: -1, autofocus: true }, title);
+  fill("#dialog", heading, ...paragraphs, element("div", { className: "row" }, ...buttons, close));
   $("#dialog").showModal();
 }

@@ -1,75 +1,88 @@
-// Choosing the game, the seats, the opponents and the seed.
+// Choosing the game, the seats and the seed, or the way back to a game that has begun.
 
-import { $, api, badge, complain, element, fill, picture, select, span, template } from "./common.js";
+import { $, api, complain, element, fill, picture, span, template } from "./common.js";
+import { forgetTable, recall, remember } from "./memory.js";
+import { HUMAN, requested, showSeats } from "./seats.js";
 
-const HUMAN = "human";
-const ABOUT = {
-  random: "plays anything",
-  heuristic: "a competent script",
-  mcts: "searches ahead",
-  "mcts:2000": "searches further",
-  champion: "the trained network",
-};
-
-const seats = Array.from({ length: 12 }, (_, seat) => ({ player: seat ? "heuristic" : HUMAN, name: "" }));
-let modes;
-const chosenMode = () => modes.find(({ name }) => name === $("#modes input:checked").value);
-const taken = () => seats.slice(0, Number($("#count").value));
+const go = (page, request) => request.then(({ key }) => (location.hash = `${page}/${key}`), complain);
 
 export async function openLobby(signal) {
-  modes = await api("modes");
+  const modes = await api("modes");
+  if (signal.aborted) return;
+  const last = recall("last game", { seats: [] });
+  const seats = Array.from({ length: 16 }, (_, seat) => last.seats[seat] ?? { player: seat ? "heuristic" : HUMAN, name: "" });
+  const first = modes.find(({ name }) => name === last.mode) ?? modes[0];
+  const mode = () => modes.find(({ name }) => name === $("#modes input:checked").value);
+  const taken = () => seats.slice(0, Number($("#count").value));
+
+  function showCounts(wanted) {
+    const counts = Object.keys(mode().teams).map(Number);
+    fill("#count", ...counts.map((count) => new Option(count, count, false, count === wanted)));
+    return showTable();
+  }
+
+  async function showTable() {
+    const [chosen, count] = [mode(), taken().length];
+    $("#seats").inert = $("#start").disabled = true;
+    const seating = await api("seating", { mode: chosen.name, seats: count });
+    if (signal.aborted || chosen !== mode() || count !== taken().length) return;
+    showSeats(taken(), chosen.teams[count], seating);
+    $("#seats").inert = $("#start").disabled = false;
+  }
+
   fill("#page", template("lobby-page"));
-  fill("#modes", ...modes.map(modeCard));
-  $("#modes").onchange = () => showMode(signal).catch(complain);
-  $("#count").onchange = () => showSeats(signal).catch(complain);
+  fill("#modes", ...modes.map((one) => modeCard(one, one === first)));
+  $("#modes").onchange = () => showCounts(4).catch(complain);
+  $("#count").onchange = () => showTable().catch(complain);
   $("#lobby").onsubmit = (event) => {
     event.preventDefault();
-    const table = taken().map(({ player, name }) => ({ player, name: player === HUMAN ? name : "" }));
-    open("table", api("tables", { mode: chosenMode().name, seats: table, seed: $("#seed").value }));
+    remember("last game", { mode: mode().name, seats: taken() });
+    go("table", api("tables", { mode: mode().name, seats: requested(taken()), seed: $("#seed").value }));
   };
-  $("#record").onchange = async ({ target }) => {
-    await open("record", api("records", target.files[0]));
+  openWith("#record", "record");
+  openWith("#saved", "play-on");
+  await Promise.all([showCounts(first.name === last.mode ? last.seats.length : 4), showBegun(signal)]);
+}
+
+function openWith(selector, page) {
+  $(selector).onchange = async ({ target }) => {
+    await go(page, api("records", target.files[0]));
     target.value = "";
   };
-  await showMode(signal);
 }
 
-const open = (page, request) => request.then(({ key }) => (location.hash = `${page}/${key}`), complain);
-
-function modeCard({ name, title, about, emblem, teams }, index) {
+function modeCard({ name, title, about, emblem, teams }, checked) {
   const sizes = Object.keys(teams);
-  const radio = element("input", { type: "radio", name: "mode", value: name, checked: !index });
-  const sign = picture(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="-50 -50 100 100">${emblem}</svg>`);
-  const words = `${about} ${sizes[0]} to ${sizes.at(-1)} players.`;
-  return element("label", { className: "mode" }, radio, sign, element("b", {}, title), span("", words));
+  const radio = element("input", { type: "radio", name: "mode", value: name, checked });
+  const initial = Object.assign(span("initial"), { textContent: title[0] });
+  const sign = emblem ? picture(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="-50 -50 100 100">${emblem}</svg>`) : initial;
+  const words = `${about} ${sizes.length > 1 ? `${sizes[0]} to ` : ""}${sizes.at(-1)} players.`;
+  return element("label", { className: "mode" }, radio, sign, element("b", {}, title), span("muted", words));
 }
 
-function showMode(signal) {
-  const counts = Object.keys(chosenMode().teams).map(Number);
-  fill("#count", ...counts.map((count) => new Option(count, count, false, count === 4)));
-  return showSeats(signal);
+async function showBegun(signal) {
+  const links = await Promise.all(recall("tables", []).map(linkBack));
+  if (!signal.aborted) fill("#begun", ...links);
 }
 
-async function showSeats(signal) {
-  const [mode, count] = [chosenMode().name, taken().length];
-  $("#seats").inert = $("#start").disabled = true;
-  const opponents = await api("opponents", { mode, seats: count });
-  if (signal.aborted || mode !== chosenMode().name || count !== taken().length) return;
-  const teams = chosenMode().teams[count];
-  const choices = [[HUMAN, "A person"], ...opponents.map((name) => [name, ABOUT[name] ? `${name}: ${ABOUT[name]}` : name])];
-  fill("#seats", ...taken().map((seat, number) => seatRow(seat, number, choices, teams, 1 < teams && teams < count)));
-  $("#seats").inert = $("#start").disabled = false;
+async function linkBack(key) {
+  const view = await api(`tables/${key}`).catch(({ status }) => status === 404 && void forgetTable(key));
+  if (!view || view.phase === "over") return null;
+  const where = [view.period, view.names.join(", ")].filter(Boolean).join(": ");
+  const title = element("b", {}, `Back to your game of ${view.game[0].toUpperCase()}${view.game.slice(1)}`);
+  return element("a", { className: "button", href: `#table/${key}` }, title, span("muted", where));
 }
 
-function seatRow(seat, number, choices, teams, hasTeams) {
-  if (!choices.some(([player]) => player === seat.player)) seat.player = "heuristic";
-  const name = element("input", { placeholder: "Name", ariaLabel: `Name of seat ${number}`, maxLength: 24 });
-  Object.assign(name, { value: seat.name, hidden: seat.player !== HUMAN, oninput: () => (seat.name = name.value) });
-  const choose = (player) => {
-    seat.player = player;
-    name.hidden = player !== HUMAN;
+// With no `move`, from the end of the record.
+export async function openPlayOn(key, move, signal) {
+  const seating = await api(`records/${key}/seating`);
+  if (signal.aborted) return;
+  move ??= seating.last;
+  fill("#page", template("play-on-page"));
+  fill("#from", `From move ${move} of ${seating.last}. Check who sits where.`);
+  showSeats(seating.seats, seating.teams, seating);
+  $("#lobby").onsubmit = (event) => {
+    event.preventDefault();
+    go("table", api(`records/${key}/play-on`, { seats: requested(seating.seats), move }));
   };
-  const who = select(choices, seat.player, choose, { ariaLabel: `Seat ${number}` });
-  const team = hasTeams && span("muted", `Team ${number % teams}`);
-  return element("div", { className: "seat" }, badge(number, teams, taken().length), team, who, name);
 }

@@ -1,8 +1,9 @@
 // A game in progress. The server holds it, and this page shows whatever it is sent.
 
-import { $, api, button, complain, element, fill, note, select } from "./common.js";
+import { $, api, button, complain, element, fill, keepFocus, note, select } from "./common.js";
 import { offerDial } from "./dial.js";
-import { openFrame, openScores, showPosition, showStatus } from "./frame.js";
+import { openDialog, openFrame, scoreTable, showPosition, showStatus } from "./frame.js";
+import { forgetTable, rememberTable } from "./memory.js";
 import { closePopups, offerMoves } from "./moves.js";
 
 const PACES = { slow: 3, normal: 1, instant: 0 };
@@ -14,48 +15,80 @@ export async function openTable(key, signal) {
 }
 
 class Table {
+  pace = localStorage.pace in PACES ? localStorage.pace : "normal";
+  isPaused = false;
+
   constructor(key, signal, view) {
-    Object.assign(this, { path: `tables/${key}`, signal, pace: localStorage.pace in PACES ? localStorage.pace : "normal" });
-    openFrame(view);
+    Object.assign(this, { key, path: `tables/${key}`, signal });
+    rememberTable(key);
+    openFrame(view, signal, () => this.show(this.view));
     const paces = Object.keys(PACES).map((pace) => [pace, `Pace: ${pace}`]);
     const setPace = (pace) => (localStorage.pace = this.pace = pace);
-    fill("#extra", select(paces, this.pace, setPace, { id: "pace", ariaLabel: "Pace of the agents" }));
-    addEventListener("keydown", (event) => event.key === "Escape" && closePopups(), { signal });
+    const pace = select(paces, this.pace, setPace, { id: "pace", ariaLabel: "Pace of the agents" });
+    $("nav").append(button("Save", () => this.offerToSave(), "", "save"), pace);
+    if (!view.people.length) {
+      const pause = button("Pause", () => this.pause(!this.isPaused), "", "pause");
+      fill("#playback", element("div", { className: "row steps" }, pause, button("Step", () => this.step(), "", "step")));
+    }
+    addEventListener("keydown", (event) => this.press(event), { signal });
+    addEventListener("scroll", closePopups, { signal });
     this.show(view);
+  }
+
+  press(event) {
+    if ($("#dialog").open) return;
+    if (event.key === "Escape") {
+      if ($("#menu").hidden) $("#cancel")?.click();
+      closePopups();
+    } else if (event.key === "Enter" && $("#set-dial") && !event.target.closest("button, a, select, summary")) {
+      event.preventDefault();
+      $("#set-dial").click();
+    }
   }
 
   async send(verb, body = {}) {
     if (this.signal.aborted || $("#game").ariaBusy === "true") return;
     const page = Object.assign($("#game"), { ariaBusy: "true" });
+    let view;
     try {
       const request = api(`${this.path}/${verb}`, { version: this.view.version, ...body });
-      const view = await request.catch((error) => (error.status === STALE ? api(this.path) : Promise.reject(error)));
-      if (!this.signal.aborted) this.show(view);
+      view = await request.catch((error) => (error.status === STALE ? api(this.path) : Promise.reject(error)));
     } catch (error) {
       complain(error);
-      if (verb === "advance" && !this.signal.aborted) fill("#controls", button("Try again", () => this.advance()));
-    } finally {
-      page.ariaBusy = "false";
+      if (!this.signal.aborted && (verb === "advance" || this.view.repeated)) {
+        showStatus(this.view, note(error.message, "warns"));
+        fill("#controls", button("Try again", () => this.show(this.view), "primary", "retry"));
+      }
     }
+    page.ariaBusy = "false";
+    if (view && !this.signal.aborted) this.show(view);
   }
 
   show(view) {
     this.view = view;
+    clearTimeout(this.timer);
     $("#toast").hidden = true;
     closePopups();
-    showPosition(view);
     Object.assign($("#game").dataset, { phase: view.phase, version: view.version });
+    const isInMidTurn = view.phase === "person" && view.log.at(-1)?.seat === view.to_move;
+    showPosition(view, isInMidTurn || this.isPaused);
     ({ person: this.ask, agent: this.watch, handover: this.handOver, over: this.finish })[view.phase].call(this, view);
-    $("#log").scrollTop = $("#log").scrollHeight;
+    $("#side").scrollTop = 0;
+    keepFocus();
   }
 
   ask(view) {
-    showStatus(view, note(view.advice, ""));
+    if (view.repeated) {
+      showStatus(view, note("keeps to the same choice."));
+      fill("#controls");
+      return this.send("move", { move: view.repeated });
+    }
+    showStatus(view, note(view.advice, "advice"));
     const remark = view.typing === "remark" && wordsBox("remark", "A remark for the table (optional)");
     const play = (action) => this.send("move", { move: remark.value ? `${action}: ${remark.value}` : action });
-    const undo = view.can_undo && button("Undo", () => this.send("undo"), "", "undo");
-    fill("#controls", view.typing === "clue" && this.clueForm(), remark, element("div", { id: "moves" }), undo);
-    if (view.moves[0].spots[0] === "dial") offerDial(play);
+    if (view.can_undo) $("#status h2").append(button("Undo", () => this.send("undo"), "", "undo"));
+    fill("#controls", view.typing === "clue" && this.clueForm(), element("div", { id: "moves" }), remark);
+    if (view.moves[0]?.spots[0] === "dial") offerDial(play);
     else offerMoves(view.moves, play);
   }
 
@@ -69,33 +102,58 @@ class Table {
   }
 
   watch(view) {
-    if (view.news && view.people.length) {
-      showStatus(view, note("plays next."));
-      fill("#controls", button("Next turn", () => this.advance(), "primary", "next"));
-      return;
-    }
-    showStatus(view, note("is thinking", "muted thinking"));
-    fill("#controls");
-    setTimeout(() => this.advance(), PACES[this.pace] * 1000 * view.pause * (view.news ? 4 : 1));
+    const waits = view.news && view.people.length;
+    showStatus(view, waits || this.isPaused ? note("plays next.") : note("is thinking", "muted thinking"));
+    fill("#controls", waits && button("Next turn", () => this.next(), "primary", "next"));
+    const seconds = PACES[this.pace] * view.pause * (view.news ? 4 : 1);
+    if (!waits && !this.isPaused) this.timer = setTimeout(() => this.advance(), 1000 * seconds);
+  }
+
+  next() {
+    showStatus(this.view, note("is thinking", "muted thinking"));
+    this.advance();
   }
 
   advance() {
-    this.send("advance", { hurry: this.pace === "instant" });
+    this.send("advance", { hurry: this.pace === "instant" && !this.isPaused });
+  }
+
+  pause(isPaused) {
+    this.isPaused = isPaused;
+    $("#pause").textContent = isPaused ? "Play" : "Pause";
+    this.show(this.view);
+  }
+
+  step() {
+    this.pause(true);
+    this.next();
   }
 
   handOver(view) {
     const name = view.names[view.to_move];
-    showStatus(view, note(`Pass the screen to ${name}. Everyone else: look away until the clue is given.`, ""));
+    showStatus(view, note(`Pass the screen to ${name}. Everyone else: look away until it is handed back.`, ""));
     fill("#controls", button(`I am ${name}: show me`, () => this.send("take-screen"), "primary", "take-screen"));
   }
 
+  offerToSave() {
+    const { game, log } = this.view;
+    const file = { className: "button primary", href: `api/${this.path}/save`, download: `${game}-move-${log.length}.json` };
+    const words = [
+      "To play on later, choose “Carry on a saved game” on the first page.",
+      "The file holds the seed, so whoever reviews it can see this game's secrets.",
+    ];
+    openDialog("Save this game", words.map((line) => note(line, "")), element("a", file, "Save the file"));
+  }
+
   finish(view) {
+    forgetTable(this.key);
     const review = () => api(`${this.path}/review`, {}).then(({ key }) => (location.hash = `record/${key}`), complain);
     const record = { className: "button", href: `api/${this.path}/record`, download: `${view.game}-${view.seed}.json` };
-    const choices = () => [button("Review the game", review, "primary"), element("a", record, "Save the record")];
+    const choices = [button("Review the game", review, "primary", "review"), element("a", record, "Save the record")];
     showStatus(view, note(`The seed was ${view.seed}.`));
-    fill("#controls", button("Show the scores", () => openScores(view, ...choices())), ...choices());
-    openScores(view, ...choices());
+    fill("#playback");
+    $("#save").hidden = $("#pace").hidden = true;
+    fill("#controls", element("div", { className: "row" }, ...choices), scoreTable(view));
   }
 }
 

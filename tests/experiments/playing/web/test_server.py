@@ -1,32 +1,28 @@
 import json
 import shutil
 import socket
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
+import httpx
 import numpy as np
 import pytest
-from starlette.testclient import TestClient
 
 import noria_env
 import wavelength_env
 from agents.network import Network, NeuralPlayer
 from experiments.cli import main
 from experiments.playing.web import app
-from experiments.playing.web.lobby import Lobby
+from tests.experiments.playing.web.screens import SEED, Screen, client_of
 from tests.playing import play
 from tests.records import random_record, words_in
 
 SAMPLES = Path(__file__).parents[3] / "samples"
-SEED = 2**64 - 3
 JSON = {"content-type": "application/json"}
-
-
-def client_of(*players, **options):
-    return TestClient(app.make_app(Lobby(players, options)), base_url="http://127.0.0.1:8000/api/")
 
 
 @pytest.fixture(scope="module")
@@ -38,23 +34,6 @@ def offered(monkeypatch, factory):
     """A client whose server was started with a user's own player, `mine:make`."""
     monkeypatch.setitem(sys.modules, "mine", SimpleNamespace(make=factory))
     return client_of("mine:make")
-
-
-class Screen:
-    def __init__(self, client, mode, *players):
-        request = {"mode": mode, "seats": [{"player": player} for player in players], "seed": str(SEED)}
-        self.client, self.path = client, f"tables/{client.post('tables', json=request).json()['key']}"
-        self.view = client.get(self.path).json()
-
-    def send(self, verb, **body):
-        response = self.client.post(f"{self.path}/{verb}", json={"version": self.view["version"], **body})
-        if response.is_success:
-            self.view = response.json()
-        return response
-
-    def play(self, *moves):
-        for move in moves:
-            assert self.send("move", move=move).is_success
 
 
 def test_a_guesser_is_sent_no_secret_and_the_record_only_at_the_end(client):
@@ -228,3 +207,49 @@ def test_a_bad_argument_gets_one_line(capsys):
         }
         for cause, arguments in mistakes.items():
             assert main(["serve", *arguments]) == 2 and cause in capsys.readouterr().err
+
+
+def test_the_command_says_that_it_compiles_and_when_it_has():
+    command = [sys.executable, "-m", "experiments", "serve", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[4]) as server:
+        try:
+            opening, compiling, compiled = (server.stdout.readline() for _ in range(3))
+            assert opening.startswith("Open http://127.0.0.1:") and compiling.startswith("Compiling the search")
+            assert compiled.endswith("every player is ready.\n")
+            assert httpx.get(f"{opening.split()[1]}api/status", trust_env=False, timeout=60).json() == {
+                "compiling": False
+            }
+        finally:
+            server.terminate()
+
+
+def test_no_request_reads_the_deck_again(tmp_path):
+    deck = Path(shutil.copy(SAMPLES / "deck-v1.csv", tmp_path))
+    client = client_of(deck=deck)
+    deck.unlink()
+    for mode, seats in (("coop", 3), ("wavelength", 9)):
+        assert "heuristic" in client.post("opponents", json={"mode": mode, "seats": seats}).json()
+        screen = Screen(client, mode, *["heuristic"] * seats)
+        assert client.post("records", json=client.get(f"{screen.path}/save").json()).is_success
+
+
+def test_the_log_has_an_entry_for_every_move_of_a_game(client):
+    record = random_record(noria_env.game(num_players=2))
+    path = f"records/{client.post('records', json=record.to_dict()).json()['key']}"
+    view = client.post(f"{path}/position", json={"move": len(record.actions)}).json()
+    assert [entry["seat"] for entry in view["log"]] == [scene.state.seat for scene in record.scenes()][:-1]
+    assert len(view["turns"]) == 2 * (1 + 16) and view["log"][-1]["period"] == "Round 16"
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"move": 4}, "from 0 to 3"),
+        ({"seats": [{"player": "human"}]}, "has 4 seats"),
+        ({"seats": [{"player": "os:exit"}] * 4}, "cannot be"),
+    ],
+)
+def test_playing_on_is_checked_like_a_new_game(client, changes, cause):
+    key = client.post("records", json=random_record(noria_env.game(), moves=3).to_dict()).json()["key"]
+    request = {"move": 3, "seats": [{"player": "human"}] * 4} | changes
+    assert cause in client.post(f"records/{key}/play-on", json=request).json()["error"]
