@@ -57,7 +57,8 @@ def read_text(path: PathLike, limit: int, *, save_as: str = "UTF-8") -> str:
     # The library ranks these as prose, and takes "€5" in UTF-8 for Windows-1252. Our formats have an ASCII syntax.
     ascii_counts = {name: len(text.encode("ascii", "ignore")) for name, text in texts.items() if "\0" not in text}
     encoding = max(_ENCODINGS, key=lambda name: ascii_counts.get(name, -1))
-    if not ascii_counts.get(encoding) and texts.get(encoding) != "":
+    fewest = 2 if encoding in ("utf_16_le", "utf_16_be") else 0  # nearly any bytes are UTF-16 without a mark
+    if ascii_counts.get(encoding, -1) < fewest:
         raise InputError(f"{path}: not a text file in UTF-8, UTF-16 or Windows-1252: save it as {save_as}")
     if encoding == "cp1252" and not data.isascii():
         cause = f"not UTF-8, so it was read as Windows-1252, with {_odd_words(texts[encoding])}"

@@ -48,6 +48,7 @@ SAVED_AS = {
     "spaces and empty lines": TEXT.replace("\n", "  \n\n\t"),
     "capitals": TEXT.upper().replace("TRUE", "true"),
     "hyphens and spaces in keys": TEXT.replace("late_round", "late-round").replace("in_play", '"In play"'),
+    "no-break spaces": TEXT.replace("in_play", '"In play"').replace(" ", "\xa0"),
     "spaces in words": TEXT.replace('"sail"', '" Sail "'),
     "decimal points": TEXT.replace("count = 3", "count = 3.0"),
     "another order": tomli_w.dumps(dict(reversed(tomllib.loads(TEXT).items()))),
@@ -56,6 +57,7 @@ SAVED_AS = {
 
 
 @pytest.mark.parametrize("way", SAVED_AS)
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 def test_components_are_the_same_however_they_were_saved(load, way):
     assert load(SAVED_AS[way]).board.tobytes() == noria_env.game(num_players=3, components=COMPONENTS).board.tobytes()
 

@@ -144,6 +144,8 @@ def test_a_wrong_row_is_refused_with_its_file_line_and_cause(load, row, cause):
         ("Up,Down,Kite,5,20\n" + HEADER + "Up,Down,Mole,90,20\n", "line 1: a clue stands above the header"),
         (HEADER + "Up,Down,Kite,0.05,0.2\nUp,Down,Mole,0.9,0.2\n", "line 2: .*not as fractions"),
         ("left,right,clue,position,format_version\nUp,Down,Kite,5,2\n", "line 2: format version '2' is unknown"),
+        (b"Wet,Dry\nThin,\0Thick\n\n", "not a text file"),
+        ("Up,Down\n\u201cx\u201d,y\n\n".encode("shift_jis"), "not a text file"),
         (b"PK\x03\x04\x14\x00\x06\x00\x08\x81\x8d", "not a text file"),
     ],
 )
