@@ -2,10 +2,10 @@
 
 from tabletop.adapters.constructors import Constructors
 from tabletop.compiled.chance import Stream, below, uniform
-from tabletop.compiled.jit import observation_rule, rule
+from tabletop.compiled.jit import inlined_rule, rule
 from tabletop.compiled.layout import amount, bounded, group
-from tabletop.compiled.machine import count_below
-from tabletop.compiled.records import INT, NOBODY, Record, blank, board_record, record, state_record
+from tabletop.compiled.machine import sort_by
+from tabletop.compiled.records import INT, NOBODY, Record, board_record, record, state_record
 from tabletop.core.contracts import Bots, Chart, Habits, Rules
 from tabletop.core.conversation import Conversation, Said
 from tabletop.core.game import Game
@@ -48,22 +48,21 @@ __all__ = [
     "Stream",
     "amount",
     "below",
-    "blank",
     "board_record",
     "bounded",
     "brief",
-    "count_below",
     "drawing",
     "group",
+    "inlined_rule",
     "language_model",
     "load_stored",
-    "observation_rule",
     "one_of",
     "printable",
     "read_text",
     "read_toml",
     "record",
     "rule",
+    "sort_by",
     "state_record",
     "true_or_false",
     "uniform",

@@ -24,6 +24,9 @@ _OPTIONS = {
     "goods_per_kind": 0,
     "replace_discs": True,
     "intrigue_base": [0, 1, 1, 2, 3],
+    "several_of_one_good": True,
+    "shuffle_prices": True,
+    "dismiss_any_chamber": True,
 }
 # Random players are poor. With this start they reach the top levels, and use up the market and the islands.
 _RICH = _OPTIONS | {"start_resources": 150, "start_steps": 7, "start_knowledge": 200, "goods_per_kind": 2}

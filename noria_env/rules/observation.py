@@ -7,7 +7,7 @@ from noria_env.rules.city import shortfall, shortfall_with_terms, surcharge
 from noria_env.rules.records import Board, Player, State
 from noria_env.rules.scoring import multiplier, score
 from noria_env.rules.wheel import RINGS, has, kind_of
-from tabletop.kit import INT, NOBODY, Record, amount, bounded, group, observation_rule, rule
+from tabletop.kit import INT, NOBODY, Record, amount, bounded, group, inlined_rule, rule
 
 _FLAG = bounded()
 _SEATS = ("self", "next", "second", "third")
@@ -72,6 +72,13 @@ OBSERVATION = group(
     islands_hidden=bounded(words.MAX_ISLANDS),
     islands=_ISLAND.each(range(words.MAX_ISLANDS)),
     free_warehouses_here=amount(1).each(_SPACES, words.GOODS),
+).whole(but=["progress", "market"])
+_DISC_FLAGS = np.array(  # by disc, a flag for each kind and one for upgraded
+    [
+        [*(kind_of(disc) == kind for kind in range(words.NUM_KINDS)), disc >= words.UPGRADED]
+        for disc in range(_DISC_CODES)
+    ],
+    INT,
 )
 _NOW, _NEXT_TURN, _OWNED = range(3)
 _ACTIVE_NEXT_TURN = tuple(
@@ -96,11 +103,11 @@ _BUILDER_CODES = np.array(
         ]
         for count in range(words.MAX_SEATS + 1)
     ],
-    np.float32,
+    INT,
 )
 
 
-@observation_rule
+@inlined_rule
 def observe(state: State, board: Board, seat: int, out: Record) -> None:
     out.progress = state.round_number / board.rounds
     out.turns_left = board.rounds - state.round_number
@@ -123,7 +130,7 @@ def observe(state: State, board: Board, seat: int, out: Record) -> None:
         observe_variants(state, board, seat, out)
 
 
-@observation_rule
+@inlined_rule
 def observe_variants(state: State, board: Board, seat: int, out: Record) -> None:
     for path in range(words.NUM_PATHS):
         if state.players[seat].levels[path] < words.TOP_LEVEL:
@@ -133,7 +140,7 @@ def observe_variants(state: State, board: Board, seat: int, out: Record) -> None
             out.market[kind] += state.prices[kind] / (state.prices[kind] + 1)
 
 
-@observation_rule
+@inlined_rule
 def observe_turn(turn: Record, out: Record) -> None:
     out.start_choices, out.influences, out.intrigues = turn.start_choices, turn.influences, turn.intrigues
     out.may_go_again, out.went_again, out.travelling = turn.may_go_again, turn.went_again, turn.travelling
@@ -152,26 +159,23 @@ def observe_turn(turn: Record, out: Record) -> None:
         out.just_seated[chamber] = turn.just_seated == chamber
 
 
-@observation_rule
+@inlined_rule
 def observe_own_wheel(player: Player, out: Record) -> None:
     for slot in range(words.NUM_SLOTS):
-        disc = player.wheel[slot]
-        out.wheel[slot, kind_of(disc)] = 1
-        out.wheel[slot, words.NUM_KINDS] = disc >= words.UPGRADED  # which also clears the flag of an empty slot
-    # Four bits count each kind, empty slots included, which takes no branch.
-    now = next_turn = owned = 0
+        flags = _DISC_FLAGS[np.uint32(player.wheel[slot])]
+        for flag in range(words.NUM_KINDS + 1):
+            out.wheel[slot, flag] = flags[flag]
+        for kind in range(words.NUM_KINDS):
+            out.discs[_OWNED, kind] += flags[kind]
     for index in range(words.NUM_ACTIVE):
-        now += 1 << 4 * int(kind_of(player.wheel[words.ACTIVE_SLOTS[index]]))
-        next_turn += 1 << 4 * int(kind_of(player.wheel[_ACTIVE_NEXT_TURN[index]]))
-    for slot in range(words.NUM_SLOTS):
-        owned += 1 << 4 * int(kind_of(player.wheel[slot]))
-    for kind in range(words.NUM_KINDS):
-        out.discs[_NOW, kind] = INT(now) >> 4 * kind & 15
-        out.discs[_NEXT_TURN, kind] = INT(next_turn) >> 4 * kind & 15
-        out.discs[_OWNED, kind] = INT(owned) >> 4 * kind & 15
+        now = _DISC_FLAGS[np.uint32(player.wheel[words.ACTIVE_SLOTS[index]])]
+        next_turn = _DISC_FLAGS[np.uint32(player.wheel[_ACTIVE_NEXT_TURN[index]])]
+        for kind in range(words.NUM_KINDS):
+            out.discs[_NOW, kind] += now[kind]
+            out.discs[_NEXT_TURN, kind] += next_turn[kind]
 
 
-@observation_rule
+@inlined_rule
 def observe_players(state: State, board: Board, seat: int, out: Record) -> None:
     for other in range(board.num_players):
         place = places_after(seat, other, board.num_players)
@@ -188,11 +192,11 @@ def observe_players(state: State, board: Board, seat: int, out: Record) -> None:
     for place in range(1, board.num_players):
         wheel = state.players[seat + place - (board.num_players if seat + place >= board.num_players else 0)].wheel
         for slot in range(words.NUM_SLOTS):
-            out.wheel_codes[place - 1, slot] = INT(0 if wheel[slot] == words.EMPTY else wheel[slot] + 1)
+            out.wheel_codes[place - 1, slot] = (wheel[slot] + 1) * (wheel[slot] != words.EMPTY)
     out.score_lead = out.players[0].score - max(out.players[1].score, out.players[2].score, out.players[3].score)
 
 
-@observation_rule
+@inlined_rule
 def observe_chambers(state: State, board: Board, seat: int, out: Record) -> None:
     for chamber in range(words.NUM_CHAMBERS):
         best_rival = 0
@@ -200,10 +204,10 @@ def observe_chambers(state: State, board: Board, seat: int, out: Record) -> None
             best_rival = max(best_rival, multiplier(state.players[(seat + place) % words.MAX_SEATS], chamber))
         seen = out.chambers[chamber]
         seen.waiting, seen.seated = state.waiting[chamber], state.seated[chamber]
-        seen.lead = INT(multiplier(state.players[seat], chamber) - best_rival)
+        seen.lead = multiplier(state.players[seat], chamber) - best_rival
 
 
-@observation_rule
+@inlined_rule
 def observe_islands(state: State, board: Board, seat: int, out: Record) -> None:
     out.islands_hidden = state.num_islands - state.num_revealed
     builder_codes = _BUILDER_CODES[board.num_players, seat]

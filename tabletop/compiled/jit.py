@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 import llvmlite.binding
 import numba
 from numba.core import event
-from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 from tabletop.compiled.cache import keep_cached, source_hash
@@ -20,6 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Rules allocate nothing, so they need no reference counts, which would cost more than most rules do.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_PACKS_SAFELY = range(20, 23)  # the releases of LLVM in which the playthroughs have been checked
 
 
 def rule(function: Function) -> Function:
@@ -34,15 +34,9 @@ def rule(function: Function) -> Function:
     return register_jitable(**_OPTIONS)(function)
 
 
-class _WithoutAliasing(Compiler):
-    def define_pipelines(self) -> Any:
-        self.state.flags.noalias = True
-        return super().define_pipelines()
-
-
-def observation_rule(function: Function) -> Function:
-    """Like `rule`, for one that writes to `out` alone. The compiler may then move several numbers at a time."""
-    return register_jitable(pipeline_class=_WithoutAliasing, **_OPTIONS)(function)
+def inlined_rule(function: Function) -> Function:
+    """Like `rule`, but it and all that it calls are copied into its caller: slower to compile, and faster to run."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -70,6 +64,11 @@ def specialise(template: str, **modules: ModuleType) -> Any:
     return module
 
 
+def _scope(event: Any) -> dict[str, Any]:
+    """The globals of the function that is being compiled."""
+    return event.data["dispatcher"].py_func.__globals__
+
+
 class _Notice(event.Listener):
     """Explains the pause before a game's first step. Loading from the cache raises no such event."""
 
@@ -77,7 +76,7 @@ class _Notice(event.Listener):
         self.told: set[str] = set()
 
     def on_start(self, event: Any) -> None:
-        scope = event.data["dispatcher"].py_func.__globals__
+        scope = _scope(event)
         if "_TAG" in scope and (name := scope["rules"].__name__) not in self.told:
             self.told.add(name)
             print(f"Compiling {name}. This happens once: later runs load it from a cache.", file=sys.stderr)
@@ -97,7 +96,7 @@ class _Packing(event.Listener):
 
     def on_start(self, event: Any) -> None:
         self.before.append(numba.config.SLP_VECTORIZE)  # type: ignore[attr-defined]
-        if "_TAG" in event.data["dispatcher"].py_func.__globals__ and llvmlite.binding.llvm_version_info[0] >= 20:
+        if "_TAG" in _scope(event):
             numba.config.SLP_VECTORIZE = True  # type: ignore[attr-defined]
 
     def on_end(self, event: Any) -> None:
@@ -105,4 +104,5 @@ class _Packing(event.Listener):
 
 
 event.register("numba:compile", _Notice())
-event.register("numba:compile", _Packing())
+if llvmlite.binding.llvm_version_info[0] in _PACKS_SAFELY and hasattr(numba.config, "SLP_VECTORIZE"):
+    event.register("numba:compile", _Packing())

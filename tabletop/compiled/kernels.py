@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from tabletop.compiled.chance import STREAM, Stream, below, derive, scramble
-from tabletop.compiled.jit import kernel, observation_rule, rule
-from tabletop.compiled.machine import WORD, count_bits, nth_bit, pack_flags, prefetch
+from tabletop.compiled.jit import inlined_rule, kernel, rule
+from tabletop.compiled.machine import CACHE_LINE, WORD, copy_bytes, count_bits, nth_bit, pack_flags, prefetch, scratch
 from tabletop.compiled.records import NOBODY, Record
+from tabletop.compiled.scaling import scaler
 
 Array = np.ndarray
 rules: Any = globals()["rules"]
@@ -18,14 +19,12 @@ rules: Any = globals()["rules"]
 STATE, BOARD, OBSERVATION = rules.STATE, rules.BOARD, rules.OBSERVATION.dtype
 NUM_ACTIONS = len(rules.ACTION_NAMES)
 STATE_BYTES, MASK_BYTES = STATE.itemsize, STATE["legal"].itemsize
-SLOPE = np.array(rules.OBSERVATION.slope, np.float32)
-OFFSET = np.array(rules.OBSERVATION.offset, np.float32)
-OBSERVATION_SIZE = len(SLOPE)
 EMPTY_STATE = np.zeros(1, STATE)
 REFUSED = -2
-_CACHE_LINE = 64  # bytes
-_RUN = WORD // 4  # entries of an observation that are scaled together
-NEEDS_SCALING = np.logical_or.reduceat((SLOPE != 0) | (OFFSET != 1), np.arange(0, OBSERVATION_SIZE, _RUN))
+
+_ENTRIES = len(rules.OBSERVATION.names)
+room_for_counts = scratch(np.int32, _ENTRIES)
+scale_and_clear = scaler(rules.OBSERVATION)
 
 
 # Steps that all kernels share
@@ -60,28 +59,21 @@ def hide_secrets(state: Record, board: Record, seat: int, seed: np.uint64) -> No
     list_legal_actions(state, board)
 
 
-@observation_rule
-def scale(out: Array, first: int, count: int) -> None:
-    for index in range(count):
-        entry = np.uint64(first + index)
-        out[entry] /= SLOPE[entry] * abs(out[entry]) + OFFSET[entry]
+@inlined_rule
+def write_counts(state: Record, board: Record, seat: int, counts: Array) -> None:
+    rules.observe(state, board, seat, counts.view(OBSERVATION)[0])
 
 
 @rule
 def write_observation(state: Record, board: Record, seat: int, out: Array) -> None:
-    for entry in range(OBSERVATION_SIZE):
-        out[entry] = 0
-    rules.observe(state, board, seat, out.view(OBSERVATION)[0])
-    for first in range(0, OBSERVATION_SIZE - _RUN + 1, _RUN):
-        if NEEDS_SCALING[first // _RUN] and pack_flags(out, first):  # division is slow, and many entries are 0
-            scale(out, first, _RUN)
-    scale(out, OBSERVATION_SIZE // _RUN * _RUN, OBSERVATION_SIZE % _RUN)
+    counts = room_for_counts()
+    write_counts(state, board, seat, counts)
+    scale_and_clear(counts, out)
 
 
-@observation_rule
+@inlined_rule
 def write_mask(state: Record, out: Array) -> None:
-    for action in range(NUM_ACTIONS):
-        out[action] = state.legal[action]
+    copy_bytes(state.legal, out, NUM_ACTIONS)
 
 
 @rule
@@ -235,7 +227,7 @@ def seed_slots(seed: np.uint64, seeds: Array, streams_bytes: Array) -> None:
 def random_actions(games: Array, states_bytes: Array, streams_bytes: Array, actions: Array) -> None:
     states, streams = states_bytes.view(STATE)[:, 0], streams_bytes.view(STREAM)[:, 0]
     for game in games:
-        for offset in range(0, MASK_BYTES + _CACHE_LINE, _CACHE_LINE):
+        for offset in range(0, MASK_BYTES + CACHE_LINE, CACHE_LINE):
             prefetch(states_bytes, game + 8, offset)
         actions[game] = random_action(states[game], streams[game]) if states[game].to_move != NOBODY else 0
 
@@ -277,10 +269,12 @@ def step(
     """
     states, finished = states_bytes.view(STATE)[:, 0], finished_bytes.view(STATE)[:, 0]
     board = board_bytes.view(BOARD)[0]
-    for game in games:
+    counts, observes = room_for_counts(), observations.shape[1] > 0
+    for place in range(len(games)):
+        game = np.uint64(games[place])
         state = states[game]
-        for offset in range(0, STATE_BYTES, _CACHE_LINE):
-            prefetch(states_bytes, game + 2, offset)
+        for offset in range(0, STATE_BYTES, CACHE_LINE):
+            prefetch(states_bytes, games[place] + 2, offset)
         if board.rewards_score:
             write_returns(state, board, final_scores[game])  # a place to keep the returns so far
         if not deal:
@@ -299,8 +293,13 @@ def step(
             seeds[game] = derive(seeds[game], 1)
             game_ids[game] += len(game_ids)
         if deal or (is_over and restart):
-            begin(states, game, board, seeds[game])
+            begin(states, games[place], board, seeds[game])
         to_move[game] = state.to_move
-        if observations.shape[1]:
-            write_observation(state, board, max(state.to_move, 0), observations[game])
+        # Counts are scaled only after the next game's move: reading a vector just written in pieces would stall.
+        if observes and place > 0:
+            scale_and_clear(counts, observations[games[place - 1]])
+        if observes:
+            write_counts(state, board, max(state.to_move, 0), counts)
         write_mask(state, masks[game])
+    if observes and len(games):
+        scale_and_clear(counts, observations[games[-1]])

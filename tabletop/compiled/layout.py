@@ -5,12 +5,12 @@ Rules write plain counts into the record. The core then maps each x to x / (slop
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from tabletop.compiled.records import record
+from tabletop.compiled.records import INT, record
 
 Labels = Sequence[str] | range
 
@@ -33,6 +33,23 @@ class Layout:
             tuple(_joined(prefix, name) for prefix in prefixes for name in self.names),
             *(values * len(prefixes) for values in (self.slope, self.offset, self.low)),
         )
+
+    def whole(self, *, but: Sequence[str] = ()) -> "Layout":
+        """This group with `INT` in place of floats, which rules write faster. The observation is the same.
+
+        Args:
+            but: The parts that may hold fractions.
+        """
+        kinds = {name: self.dtype[name] for name in self.dtype.names}
+        return replace(
+            self, dtype=record(**{name: kind if name in but else _whole(kind) for name, kind in kinds.items()})
+        )
+
+
+def _whole(kind: np.dtype) -> Any:
+    if kind.shape:
+        return _whole(kind.base), kind.shape
+    return record(**{name: _whole(kind[name]) for name in kind.names}) if kind.names else INT
 
 
 def _joined(prefix: str, name: str) -> str:

@@ -18,7 +18,7 @@ def record(**fields: Any) -> np.dtype:
     """A record type. A field is a dtype, such as `INT` or another record, or a pair of a dtype and a shape."""
     if taken := [name for name in fields if hasattr(np.record, name)]:
         raise TypeError(f"NumPy records have an attribute {taken[0]!r}, so no field can have that name")
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+    return np.dtype((np.record, list(fields.items())), align=True)
 
 
 def state_record(num_actions: int, **fields: Any) -> np.dtype:

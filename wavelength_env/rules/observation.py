@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tabletop.kit import NOBODY, Record, amount, bounded, group, observation_rule, rule
+from tabletop.kit import NOBODY, Record, amount, bounded, group, inlined_rule, rule
 from wavelength_env.rules import words
 from wavelength_env.rules.cards import spectrum_on
 from wavelength_env.rules.records import Board, State
@@ -50,10 +50,10 @@ OBSERVATION = group(
     hand_count=bounded(words.MAX_HAND),
     given_code=bounded(words.MAX_HAND),
     hand=group(reading=_PLACE, from_target=amount(50, signed=True), spread=_SPREAD).each(range(words.MAX_HAND)),
-)
+).whole(but=["progress"])
 
 
-@observation_rule
+@inlined_rule
 def observe(state: State, board: Board, seat: int, out: Record) -> None:
     team = team_of(board, seat)
     out.role[_PSYCHIC if seat == state.psychic else _RIVAL if is_rival(state, board, seat) else _TEAMMATE] = 1
@@ -73,7 +73,7 @@ def observe(state: State, board: Board, seat: int, out: Record) -> None:
         observe_secrets(state, board, out)
 
 
-@observation_rule
+@inlined_rule
 def observe_point(place: int, out: Record) -> None:
     """A place on the dial as a number, and shared between the two bins on either side of it."""
     out.known, out.at = 1, place
@@ -87,7 +87,7 @@ def signed(call: int) -> int:
     return int(call == words.RIGHT) - int(call == words.LEFT)
 
 
-@observation_rule
+@inlined_rule
 def observe_seats(state: State, board: Board, seat: int, out: np.ndarray) -> None:
     other = seat
     for place in range(board.num_players):
@@ -101,14 +101,14 @@ def observe_seats(state: State, board: Board, seat: int, out: np.ndarray) -> Non
         other = seat_after(board, other)
 
 
-@observation_rule
+@inlined_rule
 def observe_reveal(reveal: Record, team: int, out: Record) -> None:
     out.team = 1 if reveal.team == team else -1
     out.target, out.dial, out.call = reveal.target, reveal.dial, signed(reveal.call)
     out.points, out.rival_points = reveal.points, reveal.rival_points
 
 
-@observation_rule
+@inlined_rule
 def observe_secrets(state: State, board: Board, out: Record) -> None:
     if state.stage == words.CHOOSING_SIDE:
         for side in range(2):

@@ -1,6 +1,6 @@
 """The psychic's part of a turn: the side, the target, the hand and the clue."""
 
-from tabletop.kit import below, count_below, rule
+from tabletop.kit import Record, below, rule, sort_by
 from wavelength_env.rules import words
 from wavelength_env.rules.cards import spectrum_on
 from wavelength_env.rules.readings import GUESSER_NOISE, PSYCHIC_NOISE, read
@@ -49,17 +49,14 @@ def deal_hand(state: State, board: Board) -> None:
 
 
 @rule
+def distance(held: Record, target: int) -> int:
+    return abs(held.reading - target)
+
+
+@rule
 def sort_hand(state: State) -> None:
-    """The reading nearest to the target comes first. Each clue goes behind those that are nearer, with no branch."""
-    keys, unsorted = state.sorting.keys, state.sorting.hand
-    for place in range(words.MAX_HAND):
-        unsorted[place] = state.hand[place]
-        distance = abs(state.hand[place].reading - state.target) if place < state.hand_count else words.RIGHT_END
-        keys[place] = distance * words.MAX_HAND + place
-    for place in range(state.hand_count):
-        state.hand[count_below(keys, keys[place])] = unsorted[place]
-    for place in range(words.MAX_HAND):
-        keys[place] = unsorted[place].clue = unsorted[place].reading = 0
+    """The reading nearest to the target comes first."""
+    sort_by(state.hand, state.hand_count, distance, state.target)
 
 
 @rule

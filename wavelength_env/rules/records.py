@@ -33,7 +33,6 @@ STATE = state_record(
     seats=(SEAT, words.MAX_SEATS),
     hand_count=INT,
     hand=(HELD_CLUE, words.MAX_HAND),
-    sorting=record(keys=(INT, words.MAX_HAND), hand=(HELD_CLUE, words.MAX_HAND)),  # working room, left blank
     used_cards=(INT, CARD_WORDS),  # one bit for each card drawn since the last shuffle
 )
 

@@ -46,8 +46,8 @@ def legal_actions(state: State, board: Board, legal: np.ndarray) -> None:
         first, end = actions.HECKLE, actions.VOTE
     else:
         first, end = actions.DIAL, actions.HECKLE
-    for action in range(actions.NUM_ACTIONS):  # comparing bytes, so that many are compared at once
-        legal[action] = (np.uint8(action) >= np.uint8(first)) & (np.uint8(action) < np.uint8(end))
+    for action in range(first, end):
+        legal[action] = 1
 
 
 @rule

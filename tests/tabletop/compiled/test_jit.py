@@ -1,5 +1,7 @@
 """The compile cache, tried on the manual's tiny game in processes of their own."""
 
+import errno
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -71,10 +73,56 @@ def test_no_rule_lives_in_a_file_that_the_hash_leaves_out(package):
 
 
 def _has_rules(path):
-    return "\n@rule\n" in path.read_text(encoding="utf-8")
+    return any(f"\n@{mark}\n" in path.read_text(encoding="utf-8") for mark in ("rule", "inlined_rule"))
 
 
 def test_code_with_bounds_checks_is_cached_apart(monkeypatch):
     before = cache.source_hash()
     monkeypatch.setattr(cache.numba.config, "BOUNDSCHECK", not cache.numba.config.BOUNDSCHECK)
     assert cache.source_hash() != before
+
+
+def test_each_processor_has_its_own_files(monkeypatch):
+    before = cache.source_hash()
+    monkeypatch.setattr(cache, "processor", lambda: "another")
+    assert cache.source_hash() != before
+
+
+_KERNEL = "from tabletop.compiled.jit import kernel\n@kernel\ndef double(number):\n    return 2 * number\n"
+
+
+@pytest.fixture
+def call_afresh(tmp_path):
+    """Calls a small kernel as a new process would. Returns whether it came from the cache."""
+    (tmp_path / "small.py").write_text(_KERNEL)
+
+    def call():
+        spec = importlib.util.spec_from_file_location("small", tmp_path / "small.py")
+        sys.modules["small"] = module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        assert module.double(21) == 42
+        return bool(module.double.stats.cache_hits)
+
+    yield call
+    del sys.modules["small"]
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[: len(data) // 2], lambda data: bytes(len(data))]
+)
+def test_a_damaged_cache_file_costs_one_recompile(call_afresh, tmp_path, suffix, damage):
+    assert [call_afresh(), call_afresh()] == [False, True]
+    (path,) = tmp_path.rglob(f"*.{suffix}")
+    path.write_bytes(damage(path.read_bytes()))
+    assert [call_afresh(), call_afresh()] == [False, True]
+
+
+def test_a_full_disk_costs_only_the_cache(call_afresh, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", full)
+        assert [call_afresh(), call_afresh()] == [False, False]
+    assert [call_afresh(), call_afresh()] == [False, True]
