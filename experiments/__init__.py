@@ -1,7 +1,16 @@
 """Training runs, tournaments, reports and the tables to play at. Each command of `tabletop` is a function here."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from experiments.benchmark import bench
+    from experiments.playing.replaying import replay
+    from experiments.playing.seating import play
+    from experiments.playing.web.server import serve
+    from experiments.reports import report
+    from experiments.tournaments import tournament
+    from experiments.training.experiment import train
 
 __all__ = ["bench", "play", "replay", "report", "serve", "tournament", "train"]
 

@@ -23,6 +23,7 @@ class GymEnv(gymnasium.Env):
     metadata = rendering.metadata()
 
     def __init__(self, game: Game, opponent: Player | PathLike = "heuristic", render_mode: str | None = None) -> None:
+        game.check_numeric()
         self.game = game
         self.render_mode = rendering.checked_mode(render_mode)
         self.observation_space = flat_space(game)

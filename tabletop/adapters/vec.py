@@ -9,14 +9,11 @@ from gymnasium import spaces
 from stable_baselines3.common import vec_env
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from tabletop.adapters.one_seat import OneSeat
 from tabletop.adapters.spaces import flat_space
 from tabletop.core.arrays import whole_numbers
-from tabletop.core.asking import ask
-from tabletop.core.batch import Batch
 from tabletop.core.game import Game
-from tabletop.core.names import as_player
 from tabletop.core.players import Player
-from tabletop.core.seeds import seed_bits
 from tabletop.display import rendering
 from tabletop.errors import InputError, InputWarning, brief
 from tabletop.storage.files import PathLike
@@ -37,80 +34,40 @@ class VecEnv(vec_env.VecEnv):
     ) -> None:
         self.game = game
         self.render_mode = rendering.checked_mode(render_mode)
-        self._batch = Batch(game, num_envs, seed=0, threads=threads)
-        self._opponents = [(as_player("opponent", opponent, game), np.ones(len(self._batch), np.bool_))]  # and rows
+        self._games = OneSeat(game, num_envs, opponent, seed, threads)
         self._notes: dict[tuple[str, int], Any] = {}  # a user's own attributes, by name and row
-        self._step = self._batch.reset()
-        super().__init__(len(self._batch), flat_space(game), spaces.Discrete(game.num_actions))
-        self.metadata = rendering.metadata()
-        self._rng = np.random.default_rng(seed_bits(seed))
-        self._seats = np.zeros(self.num_envs, np.int64)
-        self._unpaid = np.zeros(self.num_envs, np.float32)  # earned in this game, and not yet returned
         self._actions: Any = None
-        self._has_started = False
+        super().__init__(len(self._games.batch), flat_space(game), spaces.Discrete(game.num_actions))
+        self.metadata = rendering.metadata()
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """The next reset starts from this one seed. SB3's `seed + i` would make neighbouring runs share games."""
-        self._rng = np.random.default_rng(seed_bits(seed))
+        self._games.seed(seed)
         return [seed] * self.num_envs
 
     def reset(self) -> np.ndarray:
-        self._batch.reset(int(self._rng.integers(1 << 63)))
-        self._seats[:] = self._rng.integers(self.game.num_players, size=self.num_envs)
-        self._unpaid[:] = 0
-        self._has_started = True
-        self._let_others_move({})
-        self.reset_infos = self._infos([False] * self.num_envs)
+        self._games.reset()
+        self.reset_infos = _infos(self._games.seats, *np.zeros((2, self.num_envs), np.bool_))
         if self.render_mode == "human":
             self.render()
-        return self._step.observation.copy()
+        return self._games.step.observation.copy()
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        if not self._has_started:
-            raise InputError("no game has started: call reset() first")
-        endings: dict[int, tuple[float, dict[str, Any]]] = {}
-        self._play(self._actions, np.arange(self.num_envs), endings)
-        illegal = self._step.illegal.tolist()
-        self._let_others_move(endings)
-        dones = np.zeros(self.num_envs, np.bool_)
-        dones[list(endings)] = True
-        rewards, infos = self._unpaid.copy(), self._infos(illegal)
-        self._unpaid[~dones] = 0  # what a new game has paid already comes with its first step
-        for row, (reward, ending) in endings.items():
-            rewards[row] = reward
-            infos[row] |= ending
+        outcome = self._games.play(self._actions, self._games.every_row)
+        infos = _infos(outcome.seats, outcome.illegal, outcome.truncated)
+        for row, last in outcome.final_observations.items():
+            infos[row]["terminal_observation"] = last
         if self.render_mode == "human":
-            if dones[0]:
-                rendering.render(self._batch.final_state(0), "human")
+            if 0 in outcome.final_observations:
+                self._games.render(0, "human", final=True)
             self.render()
-        return self._step.observation.copy(), rewards, dones, infos
-
-    def _play(self, actions: Any, rows: np.ndarray, endings: dict[int, tuple[float, dict[str, Any]]]) -> None:
-        step = self._batch.step(actions, rows)
-        self._unpaid[rows] += step.rewards[rows, self._seats[rows]]
-        if not len(ended := np.flatnonzero(step.terminated | step.truncated)):
-            return
-        for row, last in zip(ended.tolist(), self._batch.final_observation(self._seats[ended], ended), strict=True):
-            ending = {"terminal_observation": last, "TimeLimit.truncated": bool(step.truncated[row])}
-            # A second ending in one step is that of a game in which the seat had no decision.
-            endings.setdefault(row, (self._unpaid[row], ending | {"seat": int(self._seats[row])}))
-        self._seats[ended], self._unpaid[ended] = self._rng.integers(self.game.num_players, size=len(ended)), 0
-
-    def _let_others_move(self, endings: dict[int, tuple[float, dict[str, Any]]]) -> None:
-        while (self._step.to_move != self._seats).any():
-            for opponent, is_its in self._opponents:
-                if len(rows := np.flatnonzero(is_its & (self._step.to_move != self._seats))):
-                    self._play(ask(opponent, self._batch.view(rows, self._rng), "the opponent"), rows, endings)
-
-    def _infos(self, illegal: list[bool]) -> list[dict[str, Any]]:
-        pairs = zip(self._seats.tolist(), illegal, strict=True)
-        return [{"seat": seat, "illegal": flag, "TimeLimit.truncated": False} for seat, flag in pairs]
+        return self._games.step.observation.copy(), outcome.rewards, outcome.terminated | outcome.truncated, infos
 
     def action_masks(self) -> np.ndarray:
-        return self._step.action_mask.astype(np.bool_)
+        return self._games.step.action_mask.astype(np.bool_)
 
     @property
     def opponent(self) -> Player:
@@ -126,7 +83,7 @@ class VecEnv(vec_env.VecEnv):
         if method_name == "action_masks":
             return list(self.action_masks()[rows])
         if method_name == "render":
-            return [rendering.render(self._batch.state(row), self.render_mode) for row in rows]
+            return [self._games.render(row, self.render_mode) for row in rows]
         if method_name == "set_wrapper_attr":  # as SB3 advises, for environments that may be wrapped
             self.set_attr(*args, indices=rows)  # type: ignore[misc]
             return [True] * len(rows)
@@ -135,7 +92,7 @@ class VecEnv(vec_env.VecEnv):
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         rows, notes = self._rows(indices), self._notes
         if attr_name == "opponent":
-            return [player for row in rows for player, is_its in self._opponents if is_its[row]]
+            return [self._games.opponent(row) for row in rows]
         return [notes[attr_name, row] if (attr_name, row) in notes else getattr(self, attr_name) for row in rows]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
@@ -150,12 +107,10 @@ class VecEnv(vec_env.VecEnv):
             InputError: The value is unfit, or the attribute is fixed when the games are made.
         """
         chosen = self._rows(indices)
-        is_chosen = np.isin(np.arange(self.num_envs), chosen)
         if attr_name == "opponent":
-            kept = [(player, rows) for player, is_its in self._opponents if (rows := is_its & ~is_chosen).any()]
-            self._opponents = [*kept, (as_player("opponent", value, self.game), is_chosen)]
+            self._games.set_opponent(value, chosen)
         elif attr_name == "render_mode":
-            if not is_chosen.all():
+            if len(set(chosen)) < self.num_envs:
                 raise InputError("all the games have one render_mode: leave out indices")
             self.render_mode = rendering.checked_mode(value)
         elif hasattr(self, attr_name) or attr_name in self.game.options:
@@ -177,11 +132,16 @@ class VecEnv(vec_env.VecEnv):
         return [False for _ in self._rows(indices)]
 
     def get_images(self) -> Sequence[np.ndarray | None]:
-        return [rendering.render(self._batch.state(row), "rgb_array") for row in range(self.num_envs)]
+        return [self._games.render(row, "rgb_array") for row in range(self.num_envs)]
 
     def render(self, mode: str | None = None) -> Any:
         """The first game."""
-        return rendering.render(self._batch.state(0), rendering.checked_mode(mode) or self.render_mode)
+        return self._games.render(0, rendering.checked_mode(mode) or self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+def _infos(seats: np.ndarray, illegal: np.ndarray, truncated: np.ndarray) -> list[dict[str, Any]]:
+    rows = zip(seats.tolist(), illegal.tolist(), truncated.tolist(), strict=True)
+    return [{"seat": seat, "illegal": was_illegal, "TimeLimit.truncated": cut} for seat, was_illegal, cut in rows]

@@ -74,6 +74,7 @@ class Batch:
         restart: bool = True,
         observations: bool = True,
     ) -> None:
+        game.check_numeric()
         self._restart, self._observes = true_or_false("restart", restart), true_or_false("observations", observations)
         self.game = game
         self.num_games = count = whole_number("num_games", num_games, 1, MAX_GAMES)
@@ -130,10 +131,15 @@ class Batch:
         self.game.engine.kernels.seed_slots(self._seed, self._seeds, self._streams)
         if deals is not None:
             self._seeds[:] = deals
-        self._game_ids += self.num_games
-        self._run(self._every_game, deal=True)
-        self._clear_outcomes()
+        self.deal(self._every_game, self._seeds)
         return self._step
+
+    def deal(self, rows: np.ndarray, seeds: np.ndarray) -> None:
+        """Start a new game in each of these rows."""
+        self._seeds[rows] = seeds
+        self._game_ids[rows] += self.num_games
+        self._run(rows, deal=True)
+        self._clear_outcomes()
 
     def step(self, actions: ArrayLike, games: ArrayLike | None = None) -> Step:
         """Play one action in every game.
@@ -163,7 +169,14 @@ class Batch:
         return self._step
 
     def random_actions(self, out: np.ndarray | None = None) -> np.ndarray:
-        """One uniformly random legal action for each game, in a fresh array or in `out`."""
+        """Draw a uniformly random legal action for each game.
+
+        Args:
+            out: An int64 array to write to, so that nothing is allocated.
+
+        Returns:
+            The actions.
+        """
         if out is not None and not (
             isinstance(out, np.ndarray) and out.shape == (self.num_games,) and out.dtype == np.int64
         ):
@@ -176,11 +189,19 @@ class Batch:
         return out
 
     def observe(self, seats: ArrayLike, games: ArrayLike | None = None) -> np.ndarray:
-        """A fresh observation of every game, or of each of `games`, from one seat or from a seat for each."""
+        """Observe from any seat.
+
+        Args:
+            seats: One seat, or one for each game.
+            games: To observe only some: row numbers, or a boolean array.
+
+        Returns:
+            A fresh array, with a row for each game.
+        """
         return self._observe(self.states, seats, self._rows(games))
 
     def final_observation(self, seats: ArrayLike, games: ArrayLike) -> np.ndarray:
-        """Like `observe`, at the end of the game that last finished in each of these rows."""
+        """Like `observe`, at the end of the game that last finished in each row, to bootstrap a truncation."""
         return self._observe(self.final_states, seats, self._ended(self._rows(games)))
 
     def state(self, game: int) -> State:
@@ -194,7 +215,15 @@ class Batch:
         return State(self.game, self.final_states[row].copy())
 
     def view(self, games: ArrayLike | None = None, seed: int | np.random.Generator | None = None) -> View:
-        """The decisions pending in every game, or in each of `games`, for `Player.act`."""
+        """Show players the pending decisions.
+
+        Args:
+            games: To show only some: row numbers, or a boolean array.
+            seed: Of the view's `rng`, or that generator itself.
+
+        Returns:
+            A view for `Player.act`.
+        """
         rows = self._rows(games)
         states = self.states[rows]
         seats = self.game.engine.records(states)["to_move"].astype(np.int64)

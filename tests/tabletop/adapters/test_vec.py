@@ -24,7 +24,7 @@ def test_a_row_is_one_seats_game_with_its_own_rewards_and_last_observation(packa
     envs = package.vec_env(3, FirstLegal(), seed=0, **options)
     observations, seat = envs.reset(), envs.reset_infos[0]["seat"]
     for _ in range(2):
-        state, total, dones = envs.game.new(int(envs._batch.seeds[0])), 0.0, [False]
+        state, total, dones = envs.game.new(int(envs._games.batch.seeds[0])), 0.0, [False]
         _let_others_move(state, seat)
         while not dones[0]:
             assert np.array_equal(observations[0], state.observe(seat))
@@ -36,7 +36,7 @@ def test_a_row_is_one_seats_game_with_its_own_rewards_and_last_observation(packa
         assert total == pytest.approx(state.returns()[seat], abs=1e-3)
         assert np.array_equal(infos[0]["terminal_observation"], state.observe(seat))
         assert infos[0]["TimeLimit.truncated"] == state.is_truncated
-        seat = envs._batch.state(0).to_move
+        seat = envs._games.batch.state(0).to_move
 
 
 @both_games
@@ -56,7 +56,7 @@ def test_sb3_contrib_finds_the_masks_through_a_wrapper(package):
     envs.reset()
     assert is_masking_supported(envs)
     assert not envs.has_attr("no_such_attribute")
-    legal = [envs.unwrapped._batch.state(row).legal_actions() for row in range(4)]
+    legal = [envs.unwrapped._games.batch.state(row).legal_actions() for row in range(4)]
     assert [mask.nonzero()[0].tolist() for mask in get_action_masks(envs)] == legal
     assert envs.env_method("action_masks", indices=2)[0].nonzero()[0].tolist() == legal[2]
 
@@ -65,7 +65,7 @@ def test_sb3s_seed_repeats_a_run_and_its_neighbour_shares_no_game():
     def start(seed):
         envs = noria_env.vec_env(32, "random")
         envs.seed(seed)
-        return envs.reset().tolist(), set(envs._batch.seeds.tolist())
+        return envs.reset().tolist(), set(envs._games.batch.seeds.tolist())
 
     assert start(1) == start(1)
     assert not start(1)[1] & start(2)[1]
@@ -141,7 +141,7 @@ def test_an_attribute_that_no_game_reads_is_kept_with_a_warning():
 def test_human_mode_prints_the_first_game_as_it_goes(capsys):
     envs = wavelength_env.vec_env(2, "random", seed=0, render_mode="human")
     envs.reset()
-    assert capsys.readouterr().out == f"{envs._batch.state(0)}\n"
+    assert capsys.readouterr().out == f"{envs._games.batch.state(0)}\n"
     while not envs.step(_last_legal(envs.action_masks()))[2][0]:
-        assert capsys.readouterr().out == f"{envs._batch.state(0)}\n"
-    assert capsys.readouterr().out == f"{envs._batch.final_state(0)}\n{envs._batch.state(0)}\n"
+        assert capsys.readouterr().out == f"{envs._games.batch.state(0)}\n"
+    assert capsys.readouterr().out == f"{envs._games.batch.final_state(0)}\n{envs._games.batch.state(0)}\n"
