@@ -1,6 +1,7 @@
 """The work that is timed on our engine: uniformly random legal play, through each way in."""
 
 import itertools
+import math
 import random
 from typing import Any
 
@@ -15,9 +16,9 @@ BATCH_SIZE = 1024
 PYTHON_STEPS = 200  # in one call of a loop in Python
 
 
-def batch_work(game: Game, games: int = BATCH_SIZE, threads: int = 1) -> Work:
-    """Every step draws an action, checks it, plays it, and builds the observation and the mask."""
-    batch, actions = Batch(game, games, seed=0, threads=threads), np.zeros(games, np.int64)
+def batch_work(game: Game, games: int = BATCH_SIZE, threads: int = 1, *, observations: bool = True) -> Work:
+    """Every step draws an action, checks it, plays it, and builds the mask and, if asked, the observation."""
+    batch, actions = Batch(game, games, seed=0, threads=threads, observations=observations), np.zeros(games, np.int64)
     stops = np.random.default_rng(0).integers(2 * typical_length(game), size=games)
     for played in range(stops.max()):  # so that the games are at all stages, as in a long run
         rows = np.flatnonzero(stops > played)
@@ -31,10 +32,8 @@ def batch_work(game: Game, games: int = BATCH_SIZE, threads: int = 1) -> Work:
 
 
 def typical_length(game: Game) -> int:
-    return -(
-        -game.engine.kernels.play_out(blank(game.rules.STATE), game.engine.board_bytes, np.arange(20, dtype=np.uint64))
-        // 20
-    )
+    engine, seeds = game.engine, np.arange(20, dtype=np.uint64)
+    return math.ceil(engine.kernels.play_out(blank(engine.state_type), engine.board_bytes, seeds) / len(seeds))
 
 
 def rollout_work(game: Game) -> Work:

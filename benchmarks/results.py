@@ -6,11 +6,13 @@ import platform
 import statistics
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
 
 from benchmarks.timing import Case, can_pin
 from tabletop.errors import printable
-from tabletop.storage.documents import Document
+from tabletop.storage import schema
 from tabletop.storage.files import PathLike, read_json
 
 BENCH_FORMAT = 1
@@ -43,14 +45,20 @@ def _spread(name: str, values: list[float]) -> dict[str, Any]:
     return {name: statistics.median(values), "low": min(values), "high": max(values)}
 
 
+class _Speed(Struct):
+    name: str
+    steps_per_second: Annotated[float, Meta(ge=1e-9, le=1e15)]
+    low: Annotated[float, Meta(ge=0, le=1e15)]
+
+
+class _Speeds(Struct):
+    results: Annotated[list[_Speed], Meta(min_length=1, max_length=10_000)]
+
+
 def read_speeds(path: PathLike) -> dict[str, tuple[float, float]]:
     """From stored results, each case's median and lowest speed."""
-    document = Document(read_json(path), str(path))
-    document.check_version(BENCH_FORMAT)
-    return {
-        row["name"].text(): (row["steps_per_second"].number(1e-9, 1e15), row["low"].number(0, 1e15))
-        for row in document["results"].items(1, 10_000)
-    }
+    stored = schema.load(read_json(path), _Speeds, path, BENCH_FORMAT)
+    return {row.name: (row.steps_per_second, row.low) for row in stored.results}
 
 
 def compare(results: Results, old: dict[str, tuple[float, float]]) -> list[dict[str, Any]]:

@@ -4,7 +4,9 @@ import functools
 from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from agents.names import load
 from benchmarks import engine, results
@@ -17,7 +19,7 @@ from experiments.versions import versions
 from tabletop.adapters.aec import AecEnv
 from tabletop.core.game import Game
 from tabletop.errors import require, whole_number
-from tabletop.storage.documents import Document
+from tabletop.storage import schema
 from tabletop.storage.files import PathLike, write_atomically, write_json
 
 
@@ -33,9 +35,27 @@ def bench(
     compare: PathLike | None = None,
     out: PathLike | None = None,
 ) -> dict[str, Any]:
-    """Measure steps per second on one game, or on both. Returns what `--json` prints."""
+    """Measure steps per second.
+
+    Args:
+        game: A game or its name. By default both of the project's.
+        options: The game's.
+        peers: Also time the other libraries that are installed.
+        scaling: Also measure threads, large batches, memory and start-up.
+        training: Also time the default recipe, if the extra `train` is installed.
+        rounds: How often each case is timed.
+        seconds: Of each timing.
+        compare: An earlier `bench.json`, to show the changes from.
+        out: A folder for `bench.json` and the chart `bench.png`.
+
+    Returns:
+        What `--json` prints.
+
+    Raises:
+        InputError: An argument or a file is wrong.
+    """
     rounds = whole_number("rounds", rounds, 1, 10_000)
-    seconds = Document(seconds, "seconds").number(0, 3600)
+    seconds = schema.check(seconds, Annotated[float, Meta(ge=0, le=3600)], "seconds")
     games = [find_game(one, options) for one in (PACKAGES if game is None else [game])]
     old = None if compare is None else results.read_speeds(compare)
     if out is not None:
@@ -72,6 +92,7 @@ def _cases(game: Game, training: bool, rivals: set[str]) -> list[Case]:
     batches = others.PGX_CONNECT_FOUR, others.PGX_BACKGAMMON, others.OPEN_SPIEL
     cases = [
         Case(f"{name} batch", functools.partial(engine.batch_work, game), batches),
+        Case(f"{name} batch, no observations", functools.partial(engine.batch_work, game, observations=False)),
         Case(f"{name} rollouts", functools.partial(engine.rollout_work, game)),
         Case(f"{name} AEC", lambda: engine.aec_work(AecEnv(game)), (others.PETTINGZOO,)),
         Case(f"{name} State", functools.partial(engine.state_work, game), (others.OPEN_SPIEL,)),
@@ -85,7 +106,7 @@ def _cases(game: Game, training: bool, rivals: set[str]) -> list[Case]:
 
 
 def _training_work(game: Game, ppo: Mapping[str, Any]) -> Work:
-    """Rollouts and updates of the default recipe, halfway through its schedules and with a full league."""
+    """Rollouts and updates of the default recipe, halfway through its schedules and with any league full."""
     from agents.learning.contract import Setup
     from agents.learning.ppo import Learner
 

@@ -90,7 +90,7 @@ def test_the_deck_components_configs_and_champions_work(install):
     import noria_env
     import wavelength_env
 
-    champions = [path.stem.partition("-")[0] for path in ROOT.glob("agents/champions/*.safetensors")]
+    champions = [path.stem.partition("-")[0] for path in ROOT.glob("agents/champions/*/*.safetensors")]
     lines = install.run("python", "-c", _USE_THE_DATA, *champions, NUMBA_DISABLE_JIT="1").splitlines()
     assert lines == [f"{game.name} {game.fingerprint} True" for game in (noria_env.game(), wavelength_env.game())]
 

@@ -36,12 +36,14 @@ class Document:
         return schema.check(self.value, kind, self._source, self._path)
 
     def _table(self) -> Mapping[Any, Any]:
-        return self.value if isinstance(self.value, Mapping) else self.read(dict)
+        return self.value if isinstance(self.value, dict | Mapping) else self.read(dict)
 
     def get(self, key: str, default: Any) -> "Document":
         """The document of an optional key."""
-        path = f"{self._path}.{key}".removeprefix(".")
-        return self._children.setdefault(key, Document(self._table().get(key, default), self._source, path))
+        if key not in self._children:
+            path = f"{self._path}.{key}" if self._path else key
+            self._children[key] = Document(self._table().get(key, default), self._source, path)
+        return self._children[key]
 
     def __getitem__(self, key: str) -> "Document":
         if key not in self._table():
@@ -61,7 +63,7 @@ class Document:
 
     def check_all_read(self) -> None:
         """Refuse any key, at any depth, that nobody has asked for."""
-        if isinstance(self.value, Mapping):
+        if isinstance(self.value, dict | Mapping):
             self.only(*self._children)
         for child in self._children.values():
             child.check_all_read()
@@ -73,7 +75,9 @@ class Document:
 
     def items(self, fewest: int, most: int | None = None) -> list["Document"]:
         """The items of a list, of which there must be exactly `fewest`, or up to `most`."""
-        for index, item in enumerate(self.read(schema.list_of(Any, int(fewest), most and int(most)))):
+        fits = type(self.value) is list and fewest <= len(self.value) <= (most or fewest)  # making a type is slow
+        items = self.value if fits else self.read(schema.list_of(Any, int(fewest), most and int(most)))
+        for index, item in enumerate(items):
             self._children.setdefault(index, Document(item, self._source, f"{self._path}[{index}]"))
         return list(self._children.values())
 
@@ -89,10 +93,13 @@ class Document:
 
     def counts(self, keys: Sequence[str], high: int) -> list[int]:
         """A whole number from 0 to `high` for each of exactly these keys."""
-        return [self.only(*keys)[key].whole(0, high) for key in keys]
+        self.only(*keys)
+        return [self[key].whole(0, high) for key in keys]
 
     def number(self, low: float, high: float) -> float:
         """A number from `low` to `high`."""
+        if type(self.value) is float and low <= self.value <= high:
+            return self.value
         limits: Any = {key: float(limit) for key, limit in (("ge", low), ("le", high)) if abs(limit) != float("inf")}
         return self.read(Annotated[float, Meta(**limits)])
 

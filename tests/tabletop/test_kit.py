@@ -11,6 +11,7 @@ from pettingzoo.test import api_test
 import experiments
 from experiments import cli
 from tabletop import InputError, kit
+from tests.tabletop.tug import Tug
 
 
 def test_the_game_imports_only_public_names(pig_source):
@@ -84,3 +85,30 @@ def test_a_slip_in_a_new_game_is_named(pig_source, monkeypatch, old, new, cause)
     monkeypatch.setitem(sys.modules, "slip", module)
     with pytest.raises(InputError, match=cause):
         exec(pig_source.replace(old, new), vars(module))
+
+
+def _tugged(moves, **options):
+    state = Tug.from_options(**options).new(0)
+    for move in moves:
+        state.apply(move)
+    return state
+
+
+def test_a_game_may_have_teams_options_and_pictures():
+    state = _tugged(["pull", "rest", "pull"], goal=2)
+    assert (state.game.options["goal"], state.scores(), state.win_shares()) == (2, [2, 0, 2, 0], [1, 0, 1, 0])
+    assert state.observe(1).tolist() == [-2 / (2 + 2), 3 / 12]
+    assert "3 moves" in state.to_svg()
+    with pytest.raises(InputError, match="tug has no option 'gaol': did you mean 'goal'"):
+        Tug.from_options(gaol=2)
+
+
+def test_a_truncated_game_has_no_winner_in_its_scene():
+    state = _tugged(["pull"] + ["rest"] * 11)
+    assert state.is_truncated
+    assert state.game.scene(state).result() == "The game is over, with no winner."
+
+
+def test_a_games_habits_reach_the_report(tmp_path):
+    experiments.tournament(Tug(), ["heuristic", "random"], games=8, out=tmp_path)
+    assert "Rests" in experiments.report(tmp_path).read_text(encoding="utf-8")
