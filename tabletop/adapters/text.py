@@ -15,6 +15,7 @@ from tabletop.core.players import Player
 from tabletop.core.seeds import seed_bits
 from tabletop.core.speaking import in_words, speak
 from tabletop.core.state import State
+from tabletop.display.rendering import pixels
 from tabletop.errors import InputError, brief, echo, true_or_false, whole_number
 from tabletop.storage.files import PathLike
 
@@ -91,11 +92,15 @@ class TextEnv(AecEnv):
         self._show()
 
     def render(self) -> Any:
-        """As text, the position shows what was said, which the numeric state does not know."""
-        if self.render_mode not in ("ansi", "human"):
-            return super().render()
-        shown = self._started().describe()
-        return shown if self.render_mode == "ansi" else echo(shown)
+        """It shows what was said, which the numeric state does not know."""
+        conversation = self._started()
+        if self.render_mode == "rgb_array":
+            scene = self.game.scene(conversation.state)
+            scene.conversation = conversation
+            return np.array(pixels(scene.picture(None)))
+        if self.render_mode == "human":
+            echo(conversation.describe())
+        return conversation.describe() if self.render_mode == "ansi" else None
 
     def _deal(self, seed: int | None) -> State:
         self._conversation = self._seated(state := super()._deal(seed))

@@ -19,6 +19,7 @@ _THOUGHTS = re.compile(r"(?s)\A.*</think(?:ing)?>|<think(?:ing)?>.*")
 _BOXED = re.compile(r"<(?:answer|move)>([^<]*)</\w+>|\\boxed\{(?:\\text\{)?([^{}]*)\}+")
 _DENIAL = re.compile(r"(?:\bnot|n['\u2019]t|never|than|instead of|avoid)(?: \w+){0,2} \W*$", re.IGNORECASE)
 _VERDICT = re.compile(r"\W{0,4} (?:is|was|would be|seems) (?:too|not|wrong|bad)\b", re.IGNORECASE)
+_REJECTION = re.compile(r"(?:too|not|no|wrong|bad)\b", re.IGNORECASE)
 _DOUBT = re.compile(r"\b(?:actually|wait|instead|or|maybe|second thoughts?)\b", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r"\bor\b[^.!?\n]*$", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[.!]*$|[.!]+ | of ", re.MULTILINE)
@@ -83,7 +84,7 @@ class Replies:
         if not last["words"] and all(match["words"] and not match["free"] for match in earlier):
             matches = [last]  # the others were candidates, each with a comment
         rest = text[last.end() :]
-        if _DOUBT.search(rest) or (last["words"] and not last["free"]):
+        if _DOUBT.search(rest) or (not last["free"] and _REJECTION.match(_words(last))):
             others = self._affirmed(self._patterns.mentioned, rest)
             return [match for match in others if match["name"] and _could_be_meant(match)] + matches
         return matches

@@ -81,6 +81,7 @@ def test_an_ambiguous_or_impossible_reply_is_refused_with_the_legal_moves_and_no
         ("dial", "**Dial 60:** a *loud* kettle", "dial 60", "a *loud* kettle"),
         ("dial", "It is loud.\ndial 60: a kettle\nPrivately, I doubt it.", "dial 60", "a kettle"),
         ("dial", "dial 60: a kettle\nbecause I doubt it", "dial 60", "a kettle"),
+        ("dial", "dial 60: a kettle\nI thought of dial 40 first.", "dial 60", "a kettle"),
         ("heckle", "Heckle: far-left!", "heckle far left", ""),
         ("heckle", "far right", "heckle far right", ""),
         ("heckle", "Left: go on", "heckle left", "go on"),

@@ -154,3 +154,8 @@ def test_a_copy_keeps_the_conversation_and_plays_on_apart(table, clone):
     assert twin.last() == env.last()
     twin.step("dial 9")
     assert (twin.game_state.to_dict()["dial"], env.game_state.to_dict()["dial"]) == (9, 50)
+
+
+def test_a_picture_shows_the_typed_clue(table):
+    soup, stew = (table("side 0", f"say {clue}", render_mode="rgb_array").render() for clue in ("Soup", "Stew"))
+    assert soup.shape == stew.shape and (soup != stew).any()

@@ -157,3 +157,34 @@ def test_a_seated_language_player_hears_typed_words_and_a_champion_plays_by_a_re
     env = table("side 0", "say Soup", players=players)
     assert "Clue: Soup" in model.prompts[1] and "Clue: Zeppelin" in env.observe("player_0")
     assert finish(table(players={1: "champion", 2: "champion"}, reader=lambda *words: 80)).game_state.is_over
+
+
+@pytest.fixture
+def pairs(tmp_path):
+    (tmp_path / "pairs.csv").write_text("Damp,Parched\nFlimsy,Sturdy\nCramped,Roomy\n")
+    return tmp_path / "pairs.csv"
+
+
+def test_a_deck_without_clues_plays_where_they_are_typed(pairs):
+    env = table("side 0", deck=pairs, render_mode="ansi")
+    assert "Reply 'say TEXT'" in env.observe("player_0") and "no clue)" not in env.observe("player_0") + env.render()
+    with pytest.raises(InputError, match="no hand; legal: 'say TEXT'"):
+        env.step("clue 0")
+    state = finish(env).game_state
+    assert max(state.scores()) >= 10 and env.game.from_dict(state.to_dict()).to_dict() == state.to_dict()
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        wavelength_env.env,
+        wavelength_env.parallel_env,
+        wavelength_env.gym_env,
+        lambda deck: wavelength_env.batch(2, deck=deck),
+        lambda deck: wavelength_env.game(deck=deck).new(0).apply("side 0"),
+        lambda deck: wavelength_env.text_env(deck=deck, players={3: "heuristic"}, reader=lambda *words: 50),
+    ],
+)
+def test_elsewhere_it_is_refused_with_the_reason(pairs, use):
+    with pytest.raises(InputError, match="clues are needed here: a numeric player can give only the deck's"):
+        use(deck=pairs)

@@ -108,9 +108,6 @@ class Conversation(kit.Conversation):
             return f"'{SAY} TEXT'"
         return super().legal_replies() + f", or '{SAY} TEXT'" * (self._is_clue_due and self.free_clues)
 
-    def play(self, reply: str) -> None:
-        self.apply(self.read(self.understand(reply)))
-
     def understand(self, reply: str) -> Said:
         said = self._clue_in(reply) if self._is_clue_due else self._action_in(reply)
         self.check(said)

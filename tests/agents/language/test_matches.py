@@ -2,6 +2,7 @@ import collections
 import itertools
 import json
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import pytest
 import agents
 import noria_env
 import wavelength_env
-from agents.language import Limits, SpokenMatches, Transcript, check_field
+from agents.language import Limits, SpokenMatches, Tally, Transcript, check_field
 from tabletop import InputError
 from tabletop.core.asking import PlayerError
 from tabletop.core.conversation import Said
@@ -167,3 +168,10 @@ def test_a_field_is_checked_before_it_plays(monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
     with pytest.raises(InputError, match="OPENAI_BASE_URL"):
         check_field(wavelength_env.game(reader="llm:small"), [model, script])
+
+
+def test_the_sample_log_is_counted_and_answers_its_prompts():
+    path = Path(__file__).parents[2] / "samples" / "replies-v1.jsonl"
+    transcript, first = Transcript(path), lines(path)[0]
+    assert transcript.tally() == {first["player"]: Tally(2, 1, 0, 377 + 690, 20 + 13)}
+    assert transcript.recall(first["player"], first["game_id"], first["move"], first["prompt"]).text == first["reply"]
