@@ -2,6 +2,7 @@
 
 import pickle
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import agents
 import wavelength_env
 from tabletop import InputError
 from tabletop.core.speaking import speak
+from tabletop.display.replays import read_record
 from tabletop.kit import Said
 from tests.language_models import Recorder, obliging, serving
 from tests.playing import edited, play, walk
@@ -157,6 +159,13 @@ def test_a_seated_language_player_hears_typed_words_and_a_champion_plays_by_a_re
     env = table("side 0", "say Soup", players=players)
     assert "Clue: Soup" in model.prompts[1] and "Clue: Zeppelin" in env.observe("player_0")
     assert finish(table(players={1: "champion", 2: "champion"}, reader=lambda *words: 80)).game_state.is_over
+
+
+def test_the_sample_record_of_a_placed_clue_replays_with_readings_and_no_reader():
+    path = Path(__file__).parents[1] / "samples" / "record-v2.json"
+    record = read_record(path, lambda name, options: wavelength_env.game(**options))
+    position = record.last_scene().conversation.position(None)
+    assert position["clue"] == "Zeppelin" and len(position["readings"]) == 4 and record.game.reader is None
 
 
 @pytest.fixture
