@@ -19,7 +19,7 @@ case "$*" in
   --version) echo "Python 3.9.2" ;;
   -c*) exit "${TOO_OLD:-0}" ;;
   "-m venv"*) mkdir -p "$3/bin" && cp "$0" "$3/bin/python" && cp "$0" "$3/bin/tabletop" ;;
-  *--constraint*) cat "$7" >> "$LOG"; exit "${PIP_FAILS:-0}" ;;
+  *--constraint*) cat "$6" >> "$LOG"; exit "${PIP_FAILS:-0}" ;;
   "-m pip install"*) exit "${PIP_FAILS:-0}" ;;
 esac
 """
