@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from agents.checkpoints import Snapshot
 from agents.learning.contract import Setup, find_algorithm
-from agents.learning.recipe import Recipe, Tastes
+from agents.learning.recipe import Recipe
 from agents.learning.replicas import Replicas
 from agents.names import load, module_of, pinned
 from agents.network import Network
@@ -57,7 +57,7 @@ class Job:
         if config.against:  # a best response plays to win, alone at a table of one opponent, which is its only judge
             league = replace(config.league, opponents=(config.against,), self_play=0.0, past_selves=0, alone=1.0)
             evaluation = replace(config.evaluation, opponents=(config.against,), held_out=())
-            config = replace(config, league=league, evaluation=evaluation, tastes=Tastes())
+            config = replace(config, league=league, evaluation=evaluation, tastes=replace(config.tastes, share=0.0))
         return config
 
     @property

@@ -87,3 +87,13 @@ def test_the_sample_run_of_version_1_carries_on(tmp_path):
     after = run_folder.read_metrics(experiments.train("wavelength", out=tmp_path / "run", resume=True, steps=2000))
     assert after[: len(before)] == before
     assert before[-1]["steps"] < 2000 <= after[-1]["steps"]
+
+
+def test_the_sample_sweep_of_version_2_carries_on_with_its_own_copies(tmp_path):
+    sweep = shutil.copytree(SAMPLES / "sweep-v2", tmp_path / "sweep")
+    run = sweep / "ppo.clip=0.1" / "seed-0"
+    before = run_folder.read_metrics(run)
+    experiments.train("wavelength", out=sweep, resume=True, steps=600)
+    after = run_folder.read_metrics(run)
+    assert after[: len(before)] == before and before[-1]["steps"] < 600 <= after[-1]["steps"]
+    assert "win_rate/rival" in after[-1]
