@@ -55,7 +55,7 @@ class Inputs:
         if (digest := _digest(_read(given))) is None:
             return is_gone(path, given) or (given == path and not self._known(path))
         known = self._known(path)
-        if known is None and self._home is None and not exists(path):
+        if known is None and not exists(path) and not path.startswith("master"):
             message = f"{path} is gone, and this run is too old to have a copy: {given} is taken for it, unchecked"
             warnings.warn(message, InputWarning, stacklevel=1)
         elif known != digest:

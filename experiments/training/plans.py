@@ -1,6 +1,7 @@
 """From a user's settings, and what a folder already holds, to a config that spells out every setting."""
 
-from collections.abc import Collection
+import contextlib
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -81,14 +82,11 @@ def resumed_plan(game: str | Game, own: Settings, code: Code, folder: Path, stor
     return _plan(made, config, code, inputs, runs)
 
 
-def _plan(game: Game, config: Config, code: Code, inputs: Inputs, runs: Collection[Path] = ()) -> Plan:
-    lasts = [run_folder.checkpoint(run, "last") for run in runs if (run / run_folder.RESUME).exists()]
-    if config.init and len(lasts) == len(config.seeds) and lasts[0].exists():
-        start = split_name(config.init)[0] + str(lasts[0])  # every seed has begun, so only the shape matters now
-    else:
-        start = inputs.find_player(config.init)
+def _plan(game: Game, config: Config, code: Code, inputs: Inputs, runs: Sequence[Path] = ()) -> Plan:
+    job = _with_stand_in(game, config, code, runs) if config.init else None
+    if job is None:
+        job = Job.prepare(game, config, code, inputs.find_player(config.init))
         inputs.note_players([config.init])
-    job = Job.prepare(game, config, code, start)
     players = load_players(job, inputs.find_player)
     inputs.note_players(players)
     inputs.note_files(
@@ -98,6 +96,16 @@ def _plan(game: Game, config: Config, code: Code, inputs: Inputs, runs: Collecti
         inputs.note_weights(name, weights_hash(players[name]))
     job = replace(job, players={name: None if is_factory(name) else player for name, player in players.items()})
     return Plan(config, [replace(job, config=structs.replace(config, seeds=(one,))) for one in config.seeds], inputs)
+
+
+def _with_stand_in(game: Game, config: Config, code: Code, runs: Sequence[Path]) -> Job | None:
+    """Once every seed has begun, only the shape of the start matters, and a run's own checkpoint has that."""
+    if sum((run / run_folder.RESUME).exists() for run in runs) == len(config.seeds):
+        with contextlib.suppress(InputError):
+            return Job.prepare(
+                game, config, code, f"{split_name(config.init)[0]}{run_folder.checkpoint(runs[0], 'last')}"
+            )
+    return None
 
 
 def _spelt_out(game: Game, settings: Settings, own: Settings, code: Code) -> Config:

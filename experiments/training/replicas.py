@@ -18,11 +18,12 @@ from agents.learning.replicas import ReplicaLostError, Replicas
 from experiments.training.job import Job
 from experiments.training.run import Run
 from experiments.training.saves import read_save
-from experiments.workers.processes import Processes
+from experiments.workers.processes import Processes, environment
 from experiments.workers.tasks import packed, unpacked
 from tabletop.errors import InputError
 
 _BACKEND = "gloo"  # which also takes a GPU's tensors, and notices at once when a peer dies
+_LOOPBACK = {"linux": "lo", "darwin": "lo0"}
 
 
 def join_torchrun() -> Replicas:
@@ -102,14 +103,8 @@ def _follow_here(meeting: Path, size: int, rank: int) -> None:
 
 
 def _meet(meeting: Path, rank: int, size: int) -> Replicas:
-    before, hook = os.environ.get("GLOO_SOCKET_IFNAME"), sys.excepthook
-    if sys.platform != "win32":
-        os.environ["GLOO_SOCKET_IFNAME"] = "lo" if sys.platform == "linux" else "lo0"
-    try:
-        store = distributed.FileStore(str(meeting / "store"), size)
+    store, hook = distributed.FileStore(str(meeting / "store"), size), sys.excepthook
+    with environment({"GLOO_SOCKET_IFNAME": _LOOPBACK[sys.platform]} if sys.platform in _LOOPBACK else {}):
         distributed.init_process_group(_BACKEND, store=store, rank=rank, world_size=size)
-    finally:
-        sys.excepthook = hook  # torch's would put a rank before every later traceback of the user's program
-        os.environ.pop("GLOO_SOCKET_IFNAME", None)
-        os.environ.update({"GLOO_SOCKET_IFNAME": before} if before else {})
+    sys.excepthook = hook  # torch's would put a rank before every later traceback of the user's program
     return Replicas(rank, size)

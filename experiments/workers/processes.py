@@ -2,12 +2,15 @@
 
 import contextlib
 import functools
+import os
 import queue
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from multiprocessing import Pipe
+from multiprocessing import Pipe, resource_tracker
 from typing import Any
 
+from loky.backend import resource_tracker as loky_tracker
 from loky.process_executor import ProcessPoolExecutor, TerminatedWorkerError
 
 from experiments.workers import worker
@@ -31,6 +34,10 @@ class Processes(Pool):
         self._done = queue.SimpleQueue[Future[Any]]()
         (stop, self._stop), (end, self._end) = Pipe(duplex=False), Pipe(duplex=False)
         self._start_worker = functools.partial(worker.start, stop, end)
+        if os.name == "posix":  # helpers that loky would start without our settings, and that fuss if we are killed
+            with environment(_ENVIRONMENT | {"PYTHONWARNINGS": "ignore"}):
+                resource_tracker.ensure_running()
+                loky_tracker.ensure_running()
 
     def _start(self, task: Any) -> None:
         self._threads.submit(self._attempt, task).add_done_callback(self._done.put)
@@ -64,6 +71,18 @@ class Processes(Pool):
         """Close, without waiting for any task."""
         self._end.close()
         self.close()
+
+
+@contextlib.contextmanager
+def environment(variables: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _keep(work: bytes) -> None:

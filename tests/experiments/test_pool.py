@@ -1,5 +1,7 @@
 import multiprocessing
 import os
+import subprocess
+import sys
 import threading
 import time
 
@@ -7,6 +9,7 @@ import pytest
 
 from experiments.workers.pool import open_pool
 from tabletop import InputError
+from tests.manual import ROOT
 
 
 def test_a_task_that_always_kills_its_worker_ends_in_one_line():
@@ -48,3 +51,13 @@ def test_one_death_leaves_the_other_workers_at_their_tasks(tmp_path):
         assert sorted(pool.results()) == ["survivor", "victim"]
     assert [(tmp_path / name).read_text() for name in ("survivor", "victim")] == ["x", "xx"]
     assert not multiprocessing.active_children()
+
+
+def test_a_file_in_the_current_folder_hides_no_module_from_the_workers(tmp_path):
+    (tmp_path / "signal.py").write_text("open('imported', 'w')")
+    script = "import sys; del sys.path[0]; from experiments.workers.pool import open_pool\n"
+    script += "with open_pool(abs, workers=2, ray=None) as pool:\n"
+    script += "    pool.submit(-1); print(*pool.results())"
+    settings = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(ROOT)}, "capture_output": True, "text": True}
+    assert subprocess.run([sys.executable, "-c", script], **settings).stdout == "1\n"
+    assert not (tmp_path / "imported").exists()
