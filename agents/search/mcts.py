@@ -4,22 +4,33 @@ from typing import Any
 
 import numpy as np
 
-from agents.network import Network, masked_softmax
+from agents.network import PolicyNetwork, masked_softmax
 from tabletop.core.game import Game
 from tabletop.core.players import Player, check_same_rules, mind_with
 from tabletop.core.state import View
 
 MAX_SIMULATIONS = 1_000_000
 _TREE_BYTES = 64 << 20  # for the trees that are grown side by side, to share a network's calls
+_MEANINGS = {
+    "win reward": "The mean result of random play from here: 1 for a sure win, and 0 for an even chance.",
+    "heuristic points": "The script's estimate of the mover's own prospects. It is neither a lead nor a chance.",
+    "training reward": "The reward that the network expects still to come for the seat to move, as it was trained.",
+}
 
 
 class SearchPlayer(Player):
     """Judges positions by a `network`, or else by the game's own `evaluate`, or else by random play to the end."""
 
-    def __init__(self, game: Game, simulations: int = 200, network: Network | None = None) -> None:
+    def __init__(self, game: Game, simulations: int = 200, network: PolicyNetwork | None = None) -> None:
         self._rules, self._simulations, self._network = game.env_id, simulations, network
         self.reads_observation = network is not None
         self._mind = mind_with(game, game.styles[""])
+        self.value_unit = "win reward"
+        if network is not None:
+            self.value_unit = "training reward"
+        elif hasattr(game.engine.bots, "evaluate"):
+            self.value_unit = "heuristic points"
+        self.value_meaning = _MEANINGS[self.value_unit]
 
     def act(self, view: View) -> np.ndarray:
         """The action of highest value. A network's prior counts too, so with one it is among those tried most."""
@@ -58,7 +69,7 @@ class SearchPlayer(Player):
 
 
 def _guide(
-    network: Network,
+    network: PolicyNetwork,
     kernels: Any,
     game: Game,
     searches: np.ndarray,
