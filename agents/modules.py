@@ -114,7 +114,7 @@ def make_module(factory: Factory, game: Game, extra_inputs: int, seed: int) -> t
         raise InputError(f"{name} could not be made and run: {type(error).__name__}: {error}") from error
     parts = outputs if isinstance(outputs, tuple | list) else [outputs]
     shapes = [list(part.shape) if isinstance(part, torch.Tensor) else type(part).__name__ for part in parts]
-    if shapes not in ([[rows, game.num_actions], values] for values in ([rows], [rows, 1])):
+    if shapes[:1] != [[rows, game.num_actions]] or shapes[1:] not in ([[rows]], [[rows, 1]]):
         wanted = f"logits [rows, {game.num_actions}] and values [rows]"
         raise InputError(f"{name} must return {wanted}, but for {rows} rows it gave {brief(shapes)}")
     return module

@@ -1,14 +1,18 @@
 """Adam, with Muon (Jordan et al., 2024) for chosen matrices.
 
-`torch.optim.Muon` always multiplies in bfloat16, which is very slow on a CPU without it.
+`torch.optim.Muon` always multiplies in bfloat16, which is very slow on a CPU without it. Adam is torch's
+function, since its class imports torch's compiler, which adds two seconds to every start.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
+from torch.optim.adam import adam
 
 _MOMENTUM = 0.9
+_ADAM: Any = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-5, "weight_decay": 0.0, "amsgrad": False, "maximize": False}
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 _ADAM_STEP_SIZE = 0.2  # the usual root mean square of Adam's update, so that one learning rate serves both
 
@@ -26,14 +30,15 @@ def orthogonalise(matrix: torch.Tensor) -> torch.Tensor:
 
 
 class Optimiser:
-    def __init__(self, parameters: list[torch.nn.Parameter], matrices: list[torch.nn.Parameter], dtype: torch.dtype):
+    def __init__(self, parameters: list[torch.Tensor], matrices: list[torch.Tensor], dtype: torch.dtype):
         self._parameters, self._dtype = parameters, dtype
         self._momenta = {matrix: torch.zeros_like(matrix) for matrix in matrices if matrix.requires_grad}
-        others = [parameter for parameter in parameters if parameter not in self._momenta]
-        self._adam = torch.optim.Adam([{"params": others}], eps=1e-5, fused=True)
-        for parameter in others:  # Adam would make these at its first step, too late to restore
-            zeros = {key: torch.zeros_like(parameter) for key in ("exp_avg", "exp_avg_sq")}
-            self._adam.state[parameter] = {"step": torch.zeros((), device=parameter.device), **zeros}
+        self._adam = {
+            parameter: {key: torch.zeros_like(parameter) for key in ("exp_avg", "exp_avg_sq")}
+            | {"step": torch.zeros((), device=parameter.device)}
+            for parameter in parameters
+            if parameter not in self._momenta
+        }
 
     def zero_grad(self) -> None:
         for parameter in self._parameters:
@@ -41,8 +46,9 @@ class Optimiser:
 
     @torch.no_grad()
     def step(self, learning_rate: float) -> None:
-        self._adam.param_groups[0]["lr"] = learning_rate
-        self._adam.step()
+        used: Any = [parameter for parameter in self._adam if parameter.grad is not None]
+        means, squares, steps = ([self._adam[one][key] for one in used] for key in ("exp_avg", "exp_avg_sq", "step"))
+        adam(used, [one.grad for one in used], means, squares, [], steps, fused=True, lr=learning_rate, **_ADAM)
         for matrix, momentum in self._momenta.items():
             if matrix.grad is None:
                 continue
@@ -53,7 +59,7 @@ class Optimiser:
     def _memory(self) -> dict[str, torch.Tensor]:
         memory: dict[str, torch.Tensor] = {}
         for index, parameter in enumerate(self._parameters):
-            kept = {"momentum": self._momenta[parameter]} if parameter in self._momenta else self._adam.state[parameter]
+            kept = {"momentum": self._momenta[parameter]} if parameter in self._momenta else self._adam[parameter]
             memory |= {f"{index}.{key}": tensor for key, tensor in kept.items()}
         return memory
 

@@ -45,7 +45,7 @@ class Policy:
             set_tensors(module, setup.start.tensors)
         return module
 
-    def hidden_matrices(self) -> list[torch.nn.Parameter]:
+    def hidden_matrices(self) -> list[torch.Tensor]:
         """The weights that Muon suits: those of the linear layers that are not the size of an output."""
         outputs = 1, self._setup.game.num_actions, self._setup.game.num_actions + 1
         layers = (layer for layer in self.module.modules() if isinstance(layer, torch.nn.Linear))
@@ -113,7 +113,10 @@ class Dense(torch.nn.Module):
         super().__init__()
         self.weights = torch.nn.ParameterList(torch.tensor(weight) for weight, _ in layers)
         self.biases = torch.nn.ParameterList(torch.tensor(bias) for _, bias in layers)
-        self.layers = list(zip(self.weights, self.biases, strict=True))
+
+    @property
+    def layers(self) -> list[tuple[torch.Tensor, torch.Tensor]]:
+        return list(zip(self.weights, self.biases, strict=True))
 
     def hidden(self, activations: torch.Tensor) -> torch.Tensor:
         for weight, bias in self.layers[:-1]:
@@ -145,11 +148,11 @@ class DensePolicy(Policy):
         (weight, bias), *rest = Network(checked_tensors("the network", tensors, self._sizes)).layers
         return Dense([(weight.take(self._columns, axis=1), bias), *rest])
 
-    def hidden_matrices(self) -> list[torch.nn.Parameter]:
+    def hidden_matrices(self) -> list[torch.Tensor]:
         return list(self.module.weights)[:-1]
 
     def tensors(self) -> Tensors:
-        tensors = {}
+        tensors: Tensors = {}
         for index, (weight, bias) in enumerate(self.module.layers):
             tensors |= {f"{index}.weight": weight.numpy(force=True), f"{index}.bias": bias.numpy(force=True)}
         first = np.zeros((self._sizes[1], self._sizes[0]))
@@ -167,7 +170,8 @@ class DensePolicy(Policy):
     def draw(self, inputs: torch.Tensor, masks: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         if self.device.type != "cpu":
             return super().draw(inputs, masks, rng)
-        return head.draw(self._hidden(inputs), *self.module.layers[-1], masks, rng)
+        weight, bias = self.module.layers[-1]
+        return head.draw(self._hidden(inputs), weight, bias, masks, rng)
 
     def judge(self, inputs: torch.Tensor, masks: torch.Tensor, actions: torch.Tensor) -> tuple[Any, ...]:
         if self.device.type != "cpu":

@@ -19,7 +19,7 @@ from agents.learning.recipe import scheduled
 from agents.learning.rollout import Rollout, check_size
 from agents.learning.shaping import Shaping
 from agents.learning.tastes import Tastes
-from agents.modules import code_name, seeded, takes_extra_inputs
+from agents.modules import ModuleNetwork, code_name, seeded, takes_extra_inputs
 from agents.names import load_network
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief
@@ -28,7 +28,10 @@ Loss = Callable[[Minibatch], Any]  # gives a tensor, or one and a dictionary of 
 
 
 def load_start(name: str, game: Game, network: Callable[..., Any] | None) -> Snapshot:
-    return load_network(name, game, network, any_table=True)
+    start = load_network(name, game, network, any_table=True)
+    if isinstance(start, ModuleNetwork) and not network:
+        raise InputError(f"to train on from {brief(name)}, give its factory with --network too")
+    return start
 
 
 def check(setup: Setup) -> None:
@@ -43,7 +46,7 @@ def check(setup: Setup) -> None:
 def _make_policy(setup: Setup, rng: np.random.Generator) -> tuple[Policy, Tastes]:
     recipe = setup.recipe
     if setup.network and not takes_extra_inputs(setup.network):
-        recipe = replace(recipe, tastes=replace(recipe.tastes, share=0.0))
+        recipe = replace(recipe, tastes=replace(recipe.tastes, terms=(), own_score=""))
     tastes = Tastes(setup.game, recipe)
     return (Policy if setup.network else DensePolicy)(setup, tastes.size, rng), tastes
 

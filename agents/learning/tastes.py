@@ -22,11 +22,11 @@ class Tastes:
 
     def __init__(self, game: Game, recipe: Recipe) -> None:
         self._game, self._settings = game, recipe.tastes
-        self._terms = recipe.tastes.terms if recipe.tastes.share else ()
+        self._terms = recipe.tastes.terms
         self._groups = [matching(game, "tastes.terms.observation", term.observation) for term in self._terms]
         entries = [entry for group in self._groups for entry in group]
         units = [term.unit for term, group in zip(self._terms, self._groups, strict=True) for _ in group]
-        self._has_own_score = bool(recipe.tastes.share and recipe.tastes.own_score and game.rewards_score)
+        self._has_own_score = bool(recipe.tastes.own_score and game.rewards_score)
         if self._has_own_score:
             entries.append(one_of("tastes.own_score", recipe.tastes.own_score, game.observation_names))
             units.append(recipe.reward.scale)

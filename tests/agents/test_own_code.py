@@ -1,5 +1,6 @@
 import pickle
 import signal
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,6 +72,13 @@ def test_a_factory_without_extra_inputs_trains_without_tastes_and_can_be_trained
     np.testing.assert_equal(stored(second)["policy/value.weight"], stored(first)["policy/value.weight"])
 
 
+def test_a_module_that_had_tastes_trains_on_as_a_best_response(run, tmp_path):
+    name = f"tests.agents.own:Net:{run}"
+    with pytest.raises(InputError, match="--network too"):
+        train(tmp_path, init=name)
+    assert not stored(train(tmp_path, network=own.Net, init=name, against=name, steps=100))["tables/tastes"].any()
+
+
 def test_a_loss_from_the_command_line_is_what_is_learnt(tmp_path):
     tunes = ["ppo.games=16", "ppo.rollout_steps=24", "ppo.epochs=20", "imitation.until=0", "evaluation.games=2"]
     arguments = ["--loss", "tests.agents.own:second_side", "--steps", "300", *(f"--tune={one}" for one in tunes)]
@@ -109,5 +117,10 @@ def test_no_file_brings_its_code_along(run):
         train(run, resume=True)
     with pytest.raises(InputError, match="with --loss"):
         train(run, resume=True, network=own.Net)
-    with pytest.raises(InputError, match="has loss = 'kl_penalty', not 'second_side'"):
+    with pytest.raises(InputError, match=r"has loss = '.*kl_penalty', not '.*second_side'"):
         train(run, resume=True, network=own.Net, loss=own.second_side)
+
+
+def test_the_sample_of_version_2_plays():
+    state, path = wavelength_env.game().new(0), Path(__file__).parents[1] / "samples/module-checkpoint-v2.safetensors"
+    assert agents.load(f"tests.agents.own:Net:{path}", state.game).act(state.view(0))[0] in state.legal_actions()
