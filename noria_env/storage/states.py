@@ -10,7 +10,7 @@ from tabletop.kit import Document, Record
 
 MAX_COUNT = 10**8  # of anything that never runs out; no game can take it from there past 32 bits
 _DISCS = (*words.KINDS, None, *(f"{kind}+" for kind in words.KINDS))  # by number
-_DISC = Literal[*_DISCS]
+_DISC: Any = Literal[*_DISCS]
 
 
 def _named(names: Sequence[str], numbers: Iterable[Any]) -> dict[str, int]:
