@@ -8,6 +8,7 @@ import tests.conftest  # noqa: F401 (its settings must come before numba)
 def compile_game(name):
     import numpy as np
 
+    from agents import load
     from agents.network import Network
     from agents.search.mcts import SearchPlayer
     from experiments.games import built_in_game
@@ -24,6 +25,8 @@ def compile_game(name):
     network = Network.untrained([game.observation_size, 2, game.num_actions + 1], np.random.default_rng(0))
     for player in (HeuristicPlayer(game), SearchPlayer(game, 2), SearchPlayer(game, 2, network)):
         player.act(state.view(0))
+    if name == "noria":
+        load("master:2", game).act(state.view(0))
     game.engine.kernels.play_out(state.data, game.engine.board_bytes, batch.seeds)
 
 
