@@ -174,7 +174,9 @@ class Analysis:
     def _mean(self, chart: Chart, name: str, counts: np.ndarray, deals: np.ndarray, teams: int) -> Estimate:
         column = self.plan.counts.index
         sizes = counts[:, column(chart.per)] if chart.per else np.full(len(counts), teams)
-        return intervals.mean(chart.scale * counts[:, column(name)], deals, sizes)
+        values = chart.scale * counts[:, column(name)]
+        estimate = intervals.mean(values, deals, sizes)
+        return estimate._replace(low=0.0) if estimate.low < 0 <= values.min(initial=0) else estimate
 
 
 def _win_rate(games: Results, rows: np.ndarray, teams: np.ndarray) -> Estimate:

@@ -38,11 +38,18 @@ def write_records(folder: Path, game: Game, labels: list[str], results: Results,
     stem, partial = os.fspath(folder / RECORDS / "game"), os.fspath(folder / RECORDS / ".game.partial")
     teams = np.arange(game.num_players) % game.num_teams
     players, scores = np.array(labels, object)[results.line_ups[:, teams]].tolist(), results.scores[:, teams].tolist()
+    options = msgspec.Raw(json.dumps(game.options))  # a file's name may not be Unicode, which only `json` can write
     for row, (number, seed) in enumerate(zip(results.numbers.tolist(), results.seeds.tolist(), strict=True)):
-        text = json.dumps(record(game, seed, moves[row], players[row], scores[row])).encode()
-        with open(partial, "wb") as file:  # noqa: PTH123 (making a Path is a large part of the cost)
-            file.write(msgspec.json.format(text) + b"\n")
+        data = record(game, seed, moves[row], players[row], scores[row]) | {"options": options}
+        _write(partial, msgspec.json.format(msgspec.json.encode(data)) + b"\n")
         os.replace(partial, f"{stem}-{number}.json")  # noqa: PTH105
+
+
+def _write(path: str, content: bytes) -> None:
+    """A `Path` and a buffer would be a good part of a record's cost."""
+    with open(path, "wb", buffering=0) as file:  # noqa: PTH123
+        while content:
+            content = content[file.write(content) :]
 
 
 def kept_records(folder: Path, numbers: np.ndarray) -> np.ndarray:

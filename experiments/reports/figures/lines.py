@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from experiments.reports.figures import style
 
@@ -92,7 +92,8 @@ def _draw(axes: Axes, curve: Curve, index: int) -> Line2D:
 
 def _fit(axes: Axes, panel: Panel) -> None:
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    axes.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
+    axes.yaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=3))
     axes.grid(True)
     if panel.is_rate:
         axes.set_ylim(style.within_rates(*axes.get_ylim()))
