@@ -130,7 +130,7 @@ class Analysis:
     @cached_property
     def worst_tables(self) -> dict[int, int]:
         """By player, the player among whose copies it does worst."""
-        rows = [] if self.alone is None else self.alone[..., 0]
+        rows = np.empty((0, 0)) if self.alone is None else self.alone[..., 0]
         return {player: int(np.nanargmin(row)) for player, row in enumerate(rows) if not np.isnan(row).all()}
 
     @cached_property

@@ -31,7 +31,8 @@ def _compared(stored: Plan, plan: Plan, game: Game) -> Iterator[tuple[str, Any, 
     defaults = {name: one.default for name, one in inspect.signature(type(game)).parameters.items()}
     for name in plan.options | stored.options:  # an option that a release adds is at its default in older folders
         if not (name in game.file_options and game.fingerprint):
-            yield f"option {name}", *(one.options.get(name, defaults.get(name)) for one in (stored, plan))
+            default = defaults.get(name)
+            yield f"option {name}", stored.options.get(name, default), plan.options.get(name, default)
     for number, (before, now) in enumerate(zip(stored.players, plan.players, strict=True), 1):
         is_same_network = now.weights and now.weights == before.weights
         if not is_same_network or split_name(before.name)[0] != split_name(now.name)[0]:

@@ -53,7 +53,8 @@ class Pairings:
         shortfall = expected - self.ahead[..., 0]
         # The expectation is itself a fit, so no pair counts as more precise than independent games would make it.
         is_misfit = self._differs(expected, np.minimum(self._effective, self._meetings)) & (shortfall >= _LEAST_MISFIT)
-        return sorted(map(tuple, np.argwhere(is_misfit).tolist()), key=lambda pair: -shortfall[pair])
+        pairs = [(one, other) for one, other in np.argwhere(is_misfit).tolist()]
+        return sorted(pairs, key=lambda pair: -shortfall[pair])
 
     def _differs(self, expected: np.ndarray, games: np.ndarray) -> np.ndarray:
         """Which shares differ from these, by Hochberg's test of all the pairs at once."""

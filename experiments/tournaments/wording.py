@@ -28,7 +28,8 @@ def in_a_sentence(estimate: np.ndarray, form: str) -> str:
 
 def ranking(analysis: Analysis) -> Rows:
     """Best first."""
-    plan, columns = analysis.plan, []
+    plan = analysis.plan
+    columns: list[tuple[str, ...]] = []  # each a heading, and then a figure for each player
     shown = {"return": (analysis.returns, ".3f")} if plan.has_returns else {}
     shown |= {"wins": (analysis.win_rates, ".1%"), "score": (analysis.scores, ".1f")}
     shown |= {} if plan.is_coop else {"rating": (analysis.ratings, ".0f")}

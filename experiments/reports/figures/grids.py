@@ -51,7 +51,8 @@ def matrix(
     axes.xaxis.set_label_position("top")
     key = figure.colorbar(cells, label=unit, aspect=max(6 * height * len(rows), 10), pad=0.03)
     if form.endswith("%"):
-        key.ax.set_ylim(max(key.vmin, 0), min(key.vmax, 1))
+        bottom, top = key.ax.get_ylim()
+        key.ax.set_ylim(max(bottom, 0), min(top, 1))
         style.in_percent(key.ax.yaxis)
     return figure
 
