@@ -1,6 +1,7 @@
 """Whether a command carries on a stored tournament. It goes by content, and not by how a path was spelt."""
 
 import inspect
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from tabletop.core.game import Game
 from tabletop.errors import InputError, brief
 
 _SETTINGS = ("fingerprint", "seed", "games", "cross_play", "records", "retries", "counts")
+_NO_PATH = re.compile(r"(?!champion:)[\w.]+:\w+")  # such as master:8, or module:factory
 
 
 def carried_on(stored: Plan, plan: Plan, game: Game, folder: Path) -> Plan:
@@ -35,8 +37,14 @@ def _compared(stored: Plan, plan: Plan, game: Game) -> Iterator[tuple[str, Any, 
             yield f"option {name}", stored.options.get(name, default), plan.options.get(name, default)
     for number, (before, now) in enumerate(zip(stored.players, plan.players, strict=True), 1):
         is_same_network = now.weights and now.weights == before.weights
-        if not is_same_network or split_name(before.name)[0] != split_name(now.name)[0]:
+        if not is_same_network or _manner(before.name) != _manner(now.name):
             yield f"player {number}", before.name, now.name
         yield f"hash of the weights of {brief(now.name)}", before.weights, now.weights
     for name in _SETTINGS:
         yield name, getattr(stored, name), getattr(plan, name)
+
+
+def _manner(name: str) -> str:
+    """The part of a name that says how weights are played, and not where they are."""
+    prefix, rest = split_name(name)
+    return name if _NO_PATH.fullmatch(rest) else prefix

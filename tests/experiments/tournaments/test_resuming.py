@@ -88,6 +88,15 @@ def test_the_same_weights_played_another_way_are_another_player(name, project, m
         tournament("wavelength", [name, "random"], options={"deck": "deck.csv"}, games=4, out="out")
 
 
+def test_the_same_weights_at_another_width_are_another_player(tmp_path):
+    def play(name):
+        tournament("wavelength", {name: "champion:1", "random": "random"}, games=2, cross_play=0, out=tmp_path)
+
+    play("master:4")
+    with pytest.raises(InputError, match="whose player 1 is 'master:4', not 'master:8'"):
+        play("master:8")
+
+
 def test_another_deck_under_the_same_name_is_refused(tmp_path):
     deck = shutil.copy(SAMPLES / "deck-v1.csv", tmp_path / "deck.csv")
     tournament("wavelength", ["random"] * 2, options={"deck": deck}, games=2, out=tmp_path / "out")
