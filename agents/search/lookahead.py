@@ -1,7 +1,5 @@
 """Choosing among a seat's best turns, by playing on from each with narrow searches for every seat."""
 
-import math
-
 import numpy as np
 
 from agents.search.value import Planner, as_bytes
@@ -15,7 +13,7 @@ _TRUST = 0.6  # the weight of the value after a round, against that of those bef
 
 def best_turns(planner: Planner, game: Game, states: np.ndarray, aims: np.ndarray, width: int) -> np.ndarray:
     """For each row, the record of the best of up to `width` candidates."""
-    turns = planner.plan(game, states, aims, math.ceil(width / _THINNING), width)
+    turns = planner.plan(game, states, aims, (width + 1) // 2, width)
     values, ends, room = turns["value"].copy(), turns["line"]["state"].copy(), width
     while room > 1:
         ranks = np.argsort(-values, axis=1, kind="stable").argsort(axis=1)

@@ -15,7 +15,7 @@ from tabletop.core.players import Player
 from tabletop.core.state import State, View
 from tabletop.errors import InputError, brief
 
-DEFAULT_WIDTH, MAX_WIDTH = 8, 1000
+DEFAULT_WIDTH, MAX_WIDTH = 5, 1000
 _WIN_POINTS = 100.0  # what a win is worth, beside the lead in points
 _TURNS_AT_ONCE = 1 << 14  # they take 2 kB each
 _REMEMBERED_GAMES = 1 << 15
@@ -72,10 +72,10 @@ class MasterPlayer(Player):
         states = _without_secrets(game, view.states, view.seat)
         planned = (self._plans.get(one, {}).get(_key(game, state), -1) for one, state in zip(ids, states, strict=True))
         actions = np.fromiter(planned, np.int64, len(view))
-        rows = np.flatnonzero(actions < 0)
-        for row, turn in zip(rows, self._best_turns(game, states[rows], view.seat[rows], self.width), strict=True):
-            actions[row] = turn["line"]["actions"][0]
-            self._remember(game, ids[row], states[row], turn)
+        if len(rows := np.flatnonzero(actions < 0)):
+            for row, turn in zip(rows, self._best_turns(game, states[rows], view.seat[rows], self.width), strict=True):
+                actions[row] = turn["line"]["actions"][0]
+                self._remember(game, ids[row], states[row], turn)
         while len(self._plans) > _REMEMBERED_GAMES + len(view):
             self._plans.pop(next(iter(self._plans)), None)
         return actions

@@ -1,5 +1,6 @@
 """A value network's weights, and the call that searches turns with them."""
 
+import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -38,7 +39,8 @@ class Planner:
 
     def __init__(self, game: Game, tensors: Mapping[str, np.ndarray]) -> None:
         self._kernels, value = turn_kernels(game), value_kernels(game)
-        self._network = _aligned_blank(value.NETWORK)
+        self._network, self._search = _aligned_blank(value.NETWORK), _aligned_blank(self._kernels.SEARCH)
+        self._judge, self._lock = self._search[: value.JUDGE.itemsize], threading.Lock()
         network = self._network.view(value.NETWORK)[0]
         fill_table(tensors["0.weight"], value.TOP_CODES, network.table)
         network.first_bias, network.second, network.second_bias = map(tensors.get, ("0.bias", "1.weight", "1.bias"))
@@ -55,8 +57,10 @@ class Planner:
         """Turn records, [rows, count]. Those that were not found have the value -inf."""
         turns = np.zeros((len(states), count), self._kernels.TURN)
         turns["value"] = -np.inf
-        search, board = _aligned_blank(self._kernels.SEARCH), game.engine.board_bytes
-        self._kernels.plan(states, as_bytes(aims), board, self._network, search, width, turns.view(np.uint8))
+        board, found = game.engine.board_bytes, turns.view(np.uint8)
+        with self._lock:
+            self._judge.fill(0)  # a larger table may have left its forecast there
+            self._kernels.plan(states, as_bytes(aims), board, self._network, self._search, width, found)
         if np.isneginf(turns["value"][:, 0]).any():
             raise InputError(f"the search of {game.name} found no way to end a turn: see its shortlist and may_leave")
         return turns
