@@ -79,7 +79,7 @@ class _FirstLayer(torch.autograd.Function):
 
 
 def outputs_of(weights: Mapping[str, torch.Tensor], codes: np.ndarray, kernels: Any) -> torch.Tensor:
-    activations = _FirstLayer.apply(weights["0.weight"], codes, kernels) + weights["0.bias"]
+    activations = _FirstLayer.apply(weights["0.weight"], np.ascontiguousarray(codes), kernels) + weights["0.bias"]
     for index in (1, 2):
         activations = torch.addmm(weights[f"{index}.bias"], activations.relu(), weights[f"{index}.weight"])
     return activations
