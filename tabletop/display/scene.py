@@ -172,7 +172,7 @@ class Scene:
 
     def text(self, seat: int | None) -> str:
         """The position for a terminal, as a seat knows it."""
-        return "" if seat == ONLOOKER else self.state.describe(seat)
+        return "The position may hold secrets." if seat == ONLOOKER else self.state.describe(seat)
 
     def picture(self, seat: int | None) -> str:
         """The position as a seat knows it: SVG, of one size throughout a game."""

@@ -16,7 +16,7 @@ from tabletop.display.scene import Mode
 from tabletop.errors import InputError, brief, one_of, suggestion
 from tabletop.storage.files import PathLike
 
-_BUILT_IN = ("heuristic", "random", "mcts", "mcts:2000", "champion")
+_BUILT_IN = ("heuristic", "random", "mcts", "mcts:2000", "champion", "master")
 
 
 class Lobby:

@@ -1,9 +1,10 @@
 """A game being played in a browser. `view` decides what the screen is sent, and so keeps the secrets."""
 
+import contextlib
 import re
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from experiments.playing.sitting import HUMAN, Sitting, unplayed
@@ -86,13 +87,19 @@ class Table:
             raise InputError("the record would give away the game's secrets: it comes at the end")
         return self.save()
 
+    @contextlib.contextmanager
+    def _changing(self, request: requests.Change, phase: str) -> Iterator[None]:
+        self._expect(request, phase)  # so that a stale request need not wait for a slow agent
+        with self._thinking:
+            self._expect(request, phase)
+            yield
+
     def _expect(self, request: requests.Change, phase: str) -> None:
         if request.version != self._version or self._phase() != phase:
             raise StaleError("the game has moved on")
 
     def move(self, request: requests.Play) -> None:
-        with self._thinking:
-            self._expect(request, "person")
+        with self._changing(request, "person"):
             sitting, seat, before = self._sitting, self._sitting.state.to_move, len(self._sitting.history)
             said = sitting.persons_move(request.move)
             with self._lock:
@@ -111,23 +118,20 @@ class Table:
             self._has_screen = None
 
     def undo(self, request: requests.Change) -> None:
-        with self._thinking, self._lock:
-            self._expect(request, "person")
+        with self._changing(request, "person"), self._lock:
             if not self._undo_points:
                 raise InputError("only a move of this turn that revealed nothing can be taken back")
             self._sitting.rewind(self._undo_points.pop())
             self._version += 1
 
     def take_screen(self, request: requests.Change) -> None:
-        with self._thinking, self._lock:
-            self._expect(request, "handover")
+        with self._changing(request, "handover"), self._lock:
             self._has_screen = self._sitting.state.to_move
             self._version += 1
 
     def advance(self, request: requests.Advance) -> None:
         """Let an agent move or, in a `hurry`, several."""
-        with self._thinking:
-            self._expect(request, "agent")
+        with self._changing(request, "agent"):
             deadline = time.monotonic() + _HURRY_SECONDS * request.hurry
             while True:
                 said = self._sitting.agents_move()

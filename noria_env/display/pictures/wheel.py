@@ -22,13 +22,14 @@ def _centre(slot: int) -> tuple[float, float]:
 
 def wheel(state: State, seat: int) -> str:
     """Centred on the origin."""
-    parts = [svg.circle(0, 0, RADIUS + 2, svg.INK, stroke=svg.BRASS, stroke_width=2)]
+    rim = svg.Box(-RADIUS - 6, -RADIUS - 6, 2 * RADIUS + 12, 2 * RADIUS + 12)
+    parts = [
+        svg.mark(f"wheel {seat}", rim, RADIUS + 6),
+        svg.circle(0, 0, RADIUS + 2, svg.INK, stroke=svg.BRASS, stroke_width=2),
+    ]
     for slot, (ring, start, span) in enumerate(_PLACES):
         fill = (_DAY if slot in words.ACTIVE_SLOTS else _NIGHT)[ring]
         parts.append(svg.shape(svg.sector(_BAND * ring, _BAND * (ring + 1), start, start + span), fill, stroke=svg.INK))
-    parts.append(
-        svg.mark(f"wheel {seat}", svg.Box(-RADIUS - 5, -RADIUS - 5, 2 * RADIUS + 10, 2 * RADIUS + 10), RADIUS + 5)
-    )
     links = {pair for chain in CHAINS for pair in pairwise(slot for slot in words.ACTIVE_SLOTS if has(chain, slot))}
     parts += [svg.stroke(f"M{svg.point(*_centre(a))}L{svg.point(*_centre(b))}", "#8a6424", 4) for a, b in sorted(links)]
     parts.append(svg.stroke(f"M{-RADIUS - 8} 0H{RADIUS + 8}", svg.BRASS, 2.5))

@@ -224,6 +224,7 @@ def test_people_type_a_long_clue_and_a_remark_and_review_them(you, address, tmp_
     page.reload()
     assert "<i>Teapot</i>" in page.wait_for_selector('#game[data-move="2"] #board').text_content()
     expect(page.locator("#analysis")).to_contain_text("cannot read a typed clue")
+    expect(page.locator("#graph")).to_contain_text("There is no graph")
 
 
 def test_a_users_game_is_played_to_the_end(you):
@@ -268,6 +269,22 @@ def test_the_second_half_of_a_double_click_plays_nothing(you, record, button):
 
 
 # The review
+
+
+def test_the_review_graphs_the_chances_and_shows_a_better_turn(you):
+    page, opening = you.page, scripted(FOR_TWO, until_round(15))
+    record = scripted(FOR_TWO, opening=[*opening.actions, "end turn"])  # a turn thrown away
+    you.review(record, 0)
+    page.wait_for_selector("#graph svg")
+    assert page.locator("#graph polyline").count() == 2
+    assert page.locator("#graph .mistake").count() == page.locator("#mistakes button").count() > 0
+    page.click("#mistakes button")
+    expect(page.locator("#better")).to_contain_text("The better turn leaves a chance of")
+    expect(page.locator("#value")).to_contain_text("% chance of winning")
+    page.click(".steps >> text=End")
+    shares = [f"{seat}{100 * share:.1f}%" for seat, share in enumerate(record.last_scene().state.win_shares())]
+    expect(page.locator("#readings > span")).to_have_text(shares)
+    assert not page.inner_text("#better")
 
 
 def test_old_numbers_go_at_once_and_a_slow_answer_says_so(you):
@@ -425,6 +442,29 @@ def test_the_arrows_and_enter_set_the_dial(you):
     for key in ("ArrowRight", "ArrowRight", "Enter"):
         you.page.keyboard.press(key)
     expect(you.page.locator("#status")).to_contain_text("and the dial 52.")
+
+
+def test_the_lobby_remembers_leads_back_and_carries_on_a_saved_game(you, tmp_path):
+    page = you.page
+    you.start("noria", "human", "master", "random")
+    you.choose("start energy")
+    page.click("#save")
+    assert saved_record(page, "dialog a", tmp_path).actions == ["start energy"]
+    table = page.url.partition("#")[2]
+    you.open("", "#start:enabled")
+    chosen = page.eval_on_selector_all("#modes :checked, #seats select", "all => all.map((one) => one.value)")
+    assert chosen == ["noria", "human", "master", "random"]
+    page.click("#begun a")
+    assert you.phase() == "person" and page.url.endswith(table)
+
+    you.open("", "#start:enabled")
+    page.check('[value="coop"]', force=True)
+    expect(page.locator("#missing li").first).to_contain_text("master")
+    assert "llm:MODEL" in page.inner_text("#missing")
+    page.set_input_files("#saved", tmp_path / "game.json")
+    page.click("#from ~ .row #start")
+    assert you.phase() == "person" and not page.url.endswith(table)
+    assert you.view()["names"] == ["You", "master", "random"] and len(you.view()["log"]) == 1
 
 
 def test_the_page_says_so_while_the_server_compiles(you, monkeypatch):
