@@ -35,6 +35,7 @@ def due(kind):
         "I thought of dial 40, but I'll go with dial 60.",
         "I thought of dial 40, but **dial 60** is best",
         "The dial is at 50 and the clue is to the right, so dial 60",
+        *("P: 60", "Dial P: 60"),
         "Not dial 40 but dial 60",
         "Right. Dial 60.",
         "I'd say about 60.",
@@ -140,6 +141,7 @@ def test_a_clue_of_the_hand_may_be_given_by_its_words():
     held = conversation.position(0)["hand"][5]["clue"]
     for reply in (held, f"Clue: {held}", f"clue 5: {held}", f"clue 5 = {held}", f"**clue 5** ({held})"):
         assert conversation.understand(reply) == ("clue 5", "", None)
+    assert conversation.understand(f"clue K = {held}\n\nIt lies at the target.").action == "clue 5"
 
 
 def test_every_legal_move_of_a_game_of_noria_is_found_however_it_is_dressed():

@@ -16,6 +16,7 @@ from wavelength_env.display.typed import (
     check_characters,
     check_echo,
     check_no_reasoning,
+    filled_in,
     tidy,
     with_verb,
 )
@@ -115,7 +116,7 @@ class Conversation(kit.Conversation):
 
     def _action_in(self, reply: str) -> Said:
         try:
-            action, remark = self.find(reply)
+            action, remark = self.find(filled_in(reply, {}))
         except InputError:
             if not self.state.is_over and isinstance(reply, str) and re.match(rf"\W*{SAY}\b", reply, re.IGNORECASE):
                 cause = "only the psychic gives a clue, after choosing a side"
@@ -128,7 +129,7 @@ class Conversation(kit.Conversation):
 
     def _clue_in(self, reply: str) -> Said:
         hand = self._offered_words(position := self.position(None))
-        action, rest = self.find(with_verb(reply, hand), SAY)
+        action, rest = self.find(with_verb(filled_in(reply, hand), hand), SAY)
         if action == SAY:
             if not (clue := bare_clue(rest)):
                 raise InputError(f"'{SAY}' needs a clue after it")

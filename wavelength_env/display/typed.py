@@ -44,6 +44,17 @@ def check_no_reasoning(clue: str, target: float) -> None:
         raise InputError(f"everyone would hear all of {brief(clue)}: put only the clue after '{SAY}' on its line")
 
 
+def filled_in(reply: str, hand: dict[str, str]) -> str:
+    """Small models keep the prompt's letters: "Dial P: 75" is "dial 75", and "clue K = Soup" that clue of the hand."""
+    if not isinstance(reply, str):
+        return reply
+    actions = {held.casefold(): action for action, held in hand.items()}
+    reply = re.sub(
+        r"(?im)^clue K ?[:=](.*)", lambda line: actions.get(bare_clue(line[1].strip()).casefold(), line[0]), reply
+    )
+    return re.sub(r"(?im)^(?:dial )?P ?[:=] ?(?=\d)", "dial ", reply)
+
+
 def with_verb(reply: str, hand: dict[str, str]) -> str:
     """A reply that is only the words of a clue in the hand, or only "Clue: TEXT", as the move that it means."""
     if not isinstance(reply, str) or len(lines := reply.strip().splitlines()) != 1:
