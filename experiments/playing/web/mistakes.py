@@ -19,8 +19,7 @@ def judged(judge: Any, record: GameRecord, history: Sequence[Played]) -> dict[st
     if whole and whole[-1].seat == states[-1].to_move:  # the record stops in mid-turn
         whole.pop()
     chances = judge.chances(states)
-    if whole:
-        ends = [turn.end for turn in whole]
+    if ends := [turn.end for turn in whole]:
         chances[ends] = judge.chances([states[end] for end in ends], after=[turn.seat for turn in whole])
     best = {turn: judge.best_turn(states[turn.start]) for turn in whole}
     costs = {turn: best[turn].chances[turn.seat] - chances[turn.end, turn.seat] for turn in whole}
@@ -32,7 +31,7 @@ def judged(judge: Any, record: GameRecord, history: Sequence[Played]) -> dict[st
             played = _line(history[turn.start : turn.end], chances[turn.end, turn.seat])
             better = _line(_tried(record, turn, actions), best[turn].chances[turn.seat])
             mistakes.append(turn._asdict() | {"played": played, "better": better | {"is_whole": best[turn].is_whole}})
-    return {"chances": chances.round(4).tolist(), "mistakes": mistakes}
+    return {"chances": chances.round(4).tolist(), "turn_ends": ends, "mistakes": mistakes}
 
 
 def _tried(record: GameRecord, turn: Turn, actions: Sequence[str]) -> list[Played]:

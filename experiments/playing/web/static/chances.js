@@ -24,11 +24,12 @@ export class Chances {
     const reply = await api(path).catch((error) => ({ note: error.message }));
     if (signal.aborted) return;
     if (reply.note) return fill("#graph", note(reply.note, "muted small"));
-    Object.assign(this, { chances: reply.chances, mistakes: reply.mistakes });
+    Object.assign(this, { chances: reply.chances, mistakes: reply.mistakes, turnEnds: reply.turn_ends });
     const readings = element("div", { id: "readings", className: "row" });
     fill("#graph", element("h3", {}, "Chance of winning, by master"), this.graph(), readings);
+    const links = this.mistakes.map((one, rank) => this.link(one, rank));
     const none = !this.mistakes.length && note("No turn cost its player as much as 1%.");
-    fill("#mistakes", element("h3", {}, "The turns that cost most"), none, ...this.mistakes.map((one, rank) => this.link(one, rank)));
+    fill("#mistakes", element("h3", {}, "The turns that cost most"), none, element("div", {}, ...links));
     this.show(this.move);
   }
 
@@ -37,8 +38,9 @@ export class Chances {
       shape("path", { class: "grid", d: `M${LEFT} ${this.y(chance)}h${WIDTH}` }),
       shape("text", { x: LEFT - 4, y: this.y(chance) + 4, "text-anchor": "end" }, `${100 * chance}%`),
     ]);
+    const plotted = [0, ...this.turnEnds, this.view.last]; // the estimates in mid-turn would only add noise
     const lines = this.view.names.map((_, seat) => {
-      const points = this.chances.map((row, move) => `${this.x(move)},${this.y(row[seat])}`);
+      const points = plotted.map((move) => `${this.x(move)},${this.y(this.chances[move][seat])}`);
       return shape("polyline", { class: `team-${seat % 4}`, points: points.join(" ") });
     });
     const cursor = shape("path", { id: "cursor", d: `M0 ${TOP}v${HEIGHT}` });
@@ -79,7 +81,7 @@ export class Chances {
     const mistake = this.mistakes.find(({ start, end }) => start <= move && move < end);
     if (mistake === this.mistake) return;
     this.mistake = mistake;
-    fill("#better", ...(mistake ? [line("The better turn", mistake.better, true), line("The turn played", mistake.played, false)] : []));
+    fill("#better", ...(mistake ? [line("The turn played", mistake.played, false), line("The better turn", mistake.better, true)] : []));
     $("#controls").scrollTop = 0;
   }
 }
