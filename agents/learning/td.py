@@ -95,7 +95,7 @@ class Learner:
         start = setup.start.tensors if setup.start else _untrained(setup.game, np.random.default_rng(setup.seed))
         self._averaged = {name: torch.tensor(start[name], dtype=torch.float32) for name in shapes(setup.game)}
         self._weights = {name: torch.nn.Parameter(tensor.clone()) for name, tensor in self._averaged.items()}
-        self._matrices = [self._weights["0.weight"], self._weights["1.weight"]]
+        self._matrices: list[torch.Tensor] = [self._weights["0.weight"], self._weights["1.weight"]]
         self._optimiser = Optimiser(list(self._weights.values()), self._matrices, torch.float32)
         self._memory = Memory(self._recipe.memory)
         self.steps = self._iterations = self._updates = 0

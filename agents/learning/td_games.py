@@ -6,10 +6,12 @@ import numpy as np
 
 from agents.learning.td_recipe import Td
 from agents.search.hooks import value_kernels
-from agents.search.value import Planner, as_bytes
+from agents.search.value import Planner
 from tabletop.compiled.records import NOBODY
 from tabletop.core.batch import Batch
 from tabletop.core.game import Game
+
+_Ply = tuple[np.ndarray, np.ndarray, np.ndarray]  # the games in which a turn was finished, their seats, and the turns
 
 
 class Positions(NamedTuple):
@@ -40,10 +42,10 @@ def self_play(game: Game, planner: Planner, recipe: Td, rng: np.random.Generator
 
 
 def _numbers(forecasts: np.ndarray) -> np.ndarray:
-    return as_bytes(forecasts).view(np.float32)
+    return forecasts.copy()[..., None].view(np.float32)
 
 
-def _with_targets(history: list[tuple[np.ndarray, ...]], results: np.ndarray, td_lambda: float) -> Positions:
+def _with_targets(history: list[_Ply], results: np.ndarray, td_lambda: float) -> Positions:
     """Lambda-returns (Sutton, 1988), backwards along each seat's own turns. `results` is by game and seat."""
     ahead, parts = results.copy(), []
     for rows, seats, turns in reversed(history):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agents.search.value import Planner, as_bytes
+from agents.search.value import Planner
 from tabletop.compiled.records import NOBODY
 from tabletop.core.game import Game
 
@@ -14,27 +14,30 @@ _TRUST = 0.6  # the weight of the value after a round, against that of those bef
 def best_turns(planner: Planner, game: Game, states: np.ndarray, aims: np.ndarray, width: int) -> np.ndarray:
     """For each row, the record of the best of up to `width` candidates."""
     turns = planner.plan(game, states, aims, (width + 1) // 2, width)
-    values, ends, room = turns["value"].copy(), turns["line"]["state"].copy(), width
+    values, ends, room = turns["value"].copy(), _ends(game, turns).copy(), width
     while room > 1:
         ranks = np.argsort(-values, axis=1, kind="stable").argsort(axis=1)
         is_kept = (ranks < room) & (values >= values.max(axis=1, keepdims=True) - _MARGIN)
         values[~is_kept] = -np.inf
         rows, columns = np.nonzero(is_kept & (is_kept.sum(axis=1, keepdims=True) > 1))
-        later = _play_round(planner, game, as_bytes(ends[rows, columns]), aims[rows], turns.dtype)
-        values[rows, columns] += _TRUST * (later["value"] - values[rows, columns])
-        ends[rows, columns] = later["line"]["state"]
+        later_values, ends[rows, columns] = _play_round(planner, game, ends[rows, columns], aims[rows])
+        values[rows, columns] += _TRUST * (later_values - values[rows, columns])
         room //= _THINNING
     return turns[np.arange(len(turns)), values.argmax(axis=1)]
 
 
-def _play_round(planner: Planner, game: Game, states: np.ndarray, aims: np.ndarray, kind: np.dtype) -> np.ndarray:
-    """Each seat's next turn, after those of its rivals. If the game ends first, that is a turn of no actions."""
-    own_turns, rows = np.zeros(len(states), kind), np.arange(len(states))
+def _play_round(planner: Planner, game: Game, states: np.ndarray, aims: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values and states after each seat's next turn, or at the end of the game if that comes first."""
+    values, rows = np.zeros(len(states), np.float32), np.arange(len(states))
     while len(rows):
-        movers, to_move = aims[rows], game.engine.records(states)["to_move"]
+        movers, to_move = aims[rows], game.engine.records(states)["to_move"][rows]
         movers["seat"] = np.where(to_move == NOBODY, movers["seat"], to_move)
-        turns = planner.plan(game, states, movers, 1)[:, 0]
-        is_own = movers["seat"] == aims["seat"][rows]
-        own_turns[rows[is_own]] = turns[is_own]
-        rows, states = rows[~is_own], as_bytes(turns["line"]["state"][~is_own])
-    return own_turns
+        turns = planner.plan(game, states[rows], movers, 1)
+        values[rows], states[rows] = turns["value"][:, 0], _ends(game, turns)[:, 0]
+        rows = rows[movers["seat"] != aims["seat"][rows]]
+    return values, states
+
+
+def _ends(game: Game, turns: np.ndarray) -> np.ndarray:
+    """A turn's record begins with the state that it ends in. NumPy copies bytes far faster than nested records."""
+    return turns[..., None].view(np.uint8)[..., : game.engine.state_type.itemsize]

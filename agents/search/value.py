@@ -57,10 +57,10 @@ class Planner:
         """Turn records, [rows, count]. Those that were not found have the value -inf."""
         turns = np.zeros((len(states), count), self._kernels.TURN)
         turns["value"] = -np.inf
-        board, found = game.engine.board_bytes, turns.view(np.uint8)
+        board, wanted, found = game.engine.board_bytes, aims[:, None].view(np.uint8), turns.view(np.uint8)
         with self._lock:
             self._judge.fill(0)  # a larger table may have left its forecast there
-            self._kernels.plan(states, as_bytes(aims), board, self._network, self._search, width, found)
+            self._kernels.plan(states, wanted, board, self._network, self._search, width, found)
         if np.isneginf(turns["value"][:, 0]).any():
             raise InputError(f"the search of {game.name} found no way to end a turn: see its shortlist and may_leave")
         return turns
@@ -70,7 +70,3 @@ def _aligned_blank(dtype: np.dtype) -> np.ndarray:
     """The bytes of a record of zeros, in which no run of lanes straddles more cache lines than it must."""
     room = np.zeros(dtype.itemsize + CACHE_LINE, np.uint8)
     return room[-room.ctypes.data % CACHE_LINE :][: dtype.itemsize]
-
-
-def as_bytes(records: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(records).reshape(-1, 1).view(np.uint8)
