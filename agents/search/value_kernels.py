@@ -123,9 +123,9 @@ def sum_rows(judge: Record, network: Record, out: Array) -> None:
     for first in range(0, NUM_CODES, WORD):
         changed = pack_flags(judge.differences, first)
         while changed:
-            code = np.uint64(first + lowest_bit(changed))
-            judge.rows[count, 0] = FIRST_ROWS[code] + judge.codes[code]
-            judge.rows[count, 1] = FIRST_ROWS[code] + judge.base_codes[code]
+            entry = np.uint64(first + lowest_bit(changed))
+            judge.rows[count, 0] = FIRST_ROWS[entry] + judge.codes[entry]
+            judge.rows[count, 1] = FIRST_ROWS[entry] + judge.base_codes[entry]
             count += 1
             changed &= changed - np.uint64(1)
     for first in range(0, HIDDEN, LANES):

@@ -114,8 +114,8 @@ def tell_wheel(state: State, seat: int, is_turning: bool, out: Record) -> None:
             out.wheel[slot, kind] = count = 1 + is_upgraded
             out.discs[kind] += 1
             out.upgraded[kind] += is_upgraded
-            out.active_next_turn[kind] += count * has(ACTIVE, np.int64(slot))
-            out.active_turn_after[kind] += count * has(_ACTIVE_TURN_AFTER, np.int64(slot))
+            out.active_next_turn[kind] += count * has(ACTIVE, np.int64(slot))  # type: ignore[arg-type]
+            out.active_turn_after[kind] += count * has(_ACTIVE_TURN_AFTER, np.int64(slot))  # type: ignore[arg-type]
 
 
 @rule
