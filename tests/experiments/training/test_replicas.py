@@ -62,7 +62,9 @@ def on_two_nodes(arguments, folders):
     """As torchrun starts them. Its own store would listen on every interface, so the test is the host of one."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
-        store = distributed.TCPStore("127.0.0.1", port, is_master=True, master_listen_fd=listener.detach())
+        store = distributed.TCPStore(
+            "127.0.0.1", port, is_master=True, master_listen_fd=listener.detach(), use_libuv=False
+        )
     shared = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(store.port), "WORLD_SIZE": "2", "LOCAL_RANK": "0"}
     shared |= {"TORCHELASTIC_USE_AGENT_STORE": "True", "TORCHELASTIC_RESTART_COUNT": "0", "PYTHONPATH": str(ROOT)}
     shared["GLOO_SOCKET_IFNAME"] = socket.if_indextoname(1)
