@@ -32,7 +32,7 @@ _LETTERS = {"resources": "?", "simple": "S", "complex": "C"}
 
 def icon(name: str, x: float, y: float, size: float = 18, colour: str | None = None) -> str:
     own, path = _SYMBOLS[name]
-    letter = svg.text(0, 0, _LETTERS[name], 16, svg.INK, "middle", bold=True) if name in _LETTERS else ""
+    letter = svg.text(0, 0, _LETTERS[name], 19, svg.INK, "middle", bold=True) if name in _LETTERS else ""
     return svg.at(x, y, svg.shape(path, colour or own), letter, scale=size / 24)
 
 
