@@ -72,6 +72,7 @@ class Tastes(Stored, frozen=True):
     terms: Annotated[tuple[Taste, ...], Meta(max_length=100)] = ()
     own_score: str = ""  # the entry that holds a seat's score: a taste swaps a uniform share of the score reward for it
     share: Share = 0.7  # of the seats, which have a taste
+    late_share: Share = 1.0  # a cap on that in the last quarter of the run, to sharpen the player that has none
     common: Share = 0.3  # the share of games in which those seats all have the same
 
 

@@ -69,7 +69,7 @@ class Rollout:
                 self._finish(over, tasted, rewards[time], final_values[time])
                 shaped.forget(over)
                 tasted.forget(over)
-                scores.append(games.reseat(over))
+                scores.append(games.reseat(over, progress))
         advantages, usable = seat_advantages(
             seats, values, rewards, ended, gamma=ppo.gamma, gae_lambda=ppo.gae_lambda, final_values=final_values
         )

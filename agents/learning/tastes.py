@@ -8,6 +8,8 @@ from agents.learning.recipe import Recipe
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief, one_of, suggestion
 
+_LATE = 0.75  # of the run
+
 
 def matching(game: Game, key: str, pattern: str) -> list[int]:
     """The entries of the observation whose names match a pattern."""
@@ -34,7 +36,7 @@ class Tastes:
         layout = game.rules.OBSERVATION
         self._slopes, self._offsets = np.array([layout.slope, layout.offset], np.float32)[:, self._entries]
 
-    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
+    def draw(self, count: int, rng: np.random.Generator, progress: float = 0.0) -> np.ndarray:
         """[count, seats, size], for new games."""
         teams, parts = self._game.num_teams, []
         if not self.size:
@@ -47,7 +49,8 @@ class Tastes:
             parts.append(rng.random((count, teams, 1)))
         tastes = np.concatenate(parts, axis=2, dtype=np.float32)
         tastes = np.where(rng.random((count, 1, 1)) < self._settings.common, tastes[:, :1], tastes)
-        tastes *= rng.random((count, teams, 1)) < self._settings.share
+        share = min(self._settings.share, self._settings.late_share if progress >= _LATE else 1)
+        tastes *= rng.random((count, teams, 1)) < share
         return tastes[:, np.arange(self._game.num_players) % teams]
 
     def potential(self, observations: np.ndarray, rows: np.ndarray, tastes: np.ndarray) -> np.ndarray:

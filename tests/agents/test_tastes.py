@@ -27,6 +27,12 @@ def test_the_configs_share_of_seats_has_one_favourite_and_some_tables_agree():
     assert (pairs[:, 0] == pairs[:, 1]).all(axis=1).mean() == pytest.approx(0.3, abs=0.02)
 
 
+@pytest.mark.parametrize(("share", "progress", "expected"), [(0.7, 0.74, 0.7), (0.7, 0.75, 0.3), (0, 0.9, 0)])
+def test_fewer_seats_have_one_in_the_last_quarter(share, progress, expected):
+    tastes = Tastes(noria_env.game(), recipe([LEVELS], share=share, late_share=0.3))
+    assert tastes.draw(5000, np.random.default_rng(0), progress).any(axis=2).mean() == pytest.approx(expected, abs=0.02)
+
+
 def test_partners_have_the_same_taste():
     tastes = Tastes(wavelength_env.game(), recipe([{"observation": "own_score", "noise": 2}], share=1, common=0))
     drawn = tastes.draw(5000, np.random.default_rng(0))
@@ -53,7 +59,7 @@ def test_a_seats_return_is_its_lead_and_its_score_and_levels_by_its_taste():
     games, rollout = learner._games, learner._rollout
     games.batch.reset(seed=1)
     seat, taste, ends, reseat = games.step.to_move[0], games.seat_tastes[0].copy(), [], games.reseat
-    games.reseat = lambda rows: ends.append(games.batch.final_states[:1].copy()) or reseat(rows)
+    games.reseat = lambda *given: ends.append(games.batch.final_states[:1].copy()) or reseat(*given)
     rollout.collect(0.0)
     levels = game.engine.records(ends[0])["players"]["levels"][0, seat]
     own, rival = rollout.scores[seat], rollout.scores[1 - seat]
