@@ -52,6 +52,6 @@ def test_bench_measures_every_way_in_and_shows_a_regression(tmp_path, capsys):
     flags = f"--set mode=coop --rounds 1 --seconds 0 --compare {tmp_path}/old.json --out {tmp_path}"
     assert main(["bench", "wavelength", *flags.split()]) == 0
     assert capsys.readouterr().out.count("REGRESSION") == 1
-    names = [f"wavelength {way}" for way in ("batch", "rollouts", "AEC", "State", "training")]
+    names = [f"wavelength {way}" for way in ("batch", "batch, no observations", "rollouts", "AEC", "State", "training")]
     assert list(results.read_speeds(tmp_path / "bench.json")) == names
     assert (tmp_path / "bench.png").read_bytes().startswith(b"\x89PNG")

@@ -137,7 +137,7 @@ def test_the_tables_cover_every_player_count_and_option(tmp_path):
     assert len({(game.options["mode"], game.num_players) for game in games}) == 9 + 11
     assert (used["hand_size"], used["talk_rounds"]) == (set(range(1, 33)), set(range(5)))
     assert all(len(values) > 1 for values in used.values())
-    assert len({(game.num_players, game.fingerprint) for game in run.games_of(noria, tmp_path)}) == 3 * 7
+    assert len({(game.num_players, game.fingerprint) for game in run.games_of(noria, tmp_path)}) == 3 * 10
 
 
 def test_the_command_forces_bounds_checks_on():
