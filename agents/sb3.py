@@ -10,10 +10,18 @@ from tabletop.errors import InputError, brief
 
 
 def from_sb3(model: Any, *, deterministic: bool = True, normalizer: Any = None) -> Player:
-    """A player that follows a MaskablePPO, PPO, A2C or DQN model, and chooses only among legal actions.
+    """Make a player that follows a Stable-Baselines3 model, and chooses only among legal actions.
 
-    With `deterministic=False` it draws its action from the policy. `normalizer` is the `VecNormalize` that the model
-    was trained under; a model that still has its environment needs none.
+    Args:
+        model: A loaded MaskablePPO, PPO, A2C or DQN.
+        deterministic: If false, it draws its action from the policy.
+        normalizer: The `VecNormalize` that it was trained under. A model that still has its environment needs none.
+
+    Returns:
+        The player.
+
+    Raises:
+        InputError: The model is of another kind.
     """
     policy = getattr(model, "policy", None)
     if hasattr(policy, "lstm_actor") or not (hasattr(policy, "get_distribution") or hasattr(policy, "q_net")):

@@ -55,19 +55,21 @@ def suggestion(word: object, known: Iterable[str]) -> str:
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """`value`, if it is a whole number from `low` to `high`. Otherwise an `InputError` says so of `name`."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low} to {high}, not {brief(value)}")
     return int(value)
 
 
 def true_or_false(name: str, value: Any) -> bool:
+    """`value`, if it is a boolean. Otherwise an `InputError` says so of `name`."""
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} must be true or false, not {brief(value)}")
     return bool(value)
 
 
 def one_of(name: str, value: Any, known: Sequence[str]) -> int:
-    """The index of `value` among the `known` words."""
+    """The index of `value` among the `known` words. Any other raises an `InputError` that suggests one."""
     if not isinstance(value, str) or value not in known:
         raise InputError(f"{name} cannot be {brief(value)}: {suggestion(value, known)}")
     return known.index(value)

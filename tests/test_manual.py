@@ -49,7 +49,8 @@ def _anchors(page):
 def _resolves(page, link):
     path, _, anchor = unquote(link).partition("#")
     target = page.parent / path if path else page
-    return target.exists() and (not anchor or target.suffix != ".md" or anchor in _anchors(target))
+    is_generated = target.name == "reference.md"  # MkDocs checks those anchors
+    return target.exists() and (not anchor or target.suffix != ".md" or is_generated or anchor in _anchors(target))
 
 
 @_pages(PAGES)

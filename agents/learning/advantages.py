@@ -17,14 +17,25 @@ def seat_advantages(
     gae_lambda: float = 0.9,
     final_values: ArrayLike | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The advantages of a rollout of T steps in N games of P seats, and which of them are usable. Both are [T, N].
+    """Estimate advantages along each seat's own decisions, in a rollout of T steps in N games of P seats.
 
-    `seats[t, n]` is the seat that decided, or -1 for a step that is not the learner's, and `values[t, n]` is that
-    seat's value before it did. `rewards` [T, N, P] and `ended` [T, N] are what the step returned. `final_values`
-    [T, N, P] is each seat's value where a game was truncated, and 0 elsewhere.
+    A seat's rewards are added up until its next decision. Its last decision in an unfinished game only bootstraps
+    those before it, and is not usable.
 
-    A seat's rewards are added up until its next decision, and `gamma` discounts once for each of its decisions.
-    Its last decision in an unfinished game only bootstraps those before it, and is not usable.
+    Args:
+        seats: [T, N]: the seat that decided, or -1 for a step that is not the learner's.
+        values: [T, N]: that seat's value before it did.
+        rewards: [T, N, P], as the step returned them.
+        ended: [T, N]: whether the step ended the game.
+        gamma: Discounts once for each of a seat's decisions.
+        gae_lambda: Likewise.
+        final_values: [T, N, P]: each seat's value where a game was truncated, and 0 elsewhere.
+
+    Returns:
+        The advantages, and which of them are usable. Both are [T, N].
+
+    Raises:
+        InputError: The shapes do not agree, or a seat is unknown.
     """
     seats, ended = np.ascontiguousarray(seats, np.int64), np.ascontiguousarray(ended, np.bool_)
     values, rewards = np.ascontiguousarray(values, np.float32), np.ascontiguousarray(rewards, np.float32)

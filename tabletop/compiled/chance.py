@@ -36,11 +36,11 @@ def next_bits(stream: Stream) -> np.uint64:
 
 @rule
 def uniform(stream: Stream) -> float:
-    """A number strictly between 0 and 1."""
+    """A random number strictly between 0 and 1, drawn from `state.stream`."""
     return (np.int64(next_bits(stream) >> np.uint64(12)) + 0.5) * 2.0**-52
 
 
 @rule
 def below(stream: Stream, limit: int) -> int:
-    """A whole number from 0 to `limit - 1`."""
+    """A random whole number from 0 to `limit - 1`, drawn from `state.stream`."""
     return int(uniform(stream) * limit)

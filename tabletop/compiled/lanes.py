@@ -17,6 +17,7 @@ from tabletop.compiled.machine import count_bits, data_of, intrinsic
 LANES = 32
 Lanes = Any
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_OPTIONS: Any = {"_nrt": False}
 
 
 def load(numbers: np.ndarray, first: int) -> Lanes:
@@ -97,7 +98,7 @@ def _positive(_: Any, lanes: Any) -> Any:
 
 
 # Inlined by numba, since a call would pass the lanes through memory.
-_compiled = functools.partial(extending.overload, strict=False, inline="always", jit_options={"_nrt": False})
+_compiled = functools.partial(extending.overload, strict=False, inline="always", jit_options=_OPTIONS)
 _compiled(load)(lambda numbers, first: lambda numbers, first: _load(numbers, first))
 _compiled(store)(lambda lanes, numbers, first: lambda lanes, numbers, first: _store(lanes, numbers, first))
 _compiled(add_scaled)(lambda lanes, factor, other: lambda lanes, factor, other: _add_scaled(lanes, factor, other))

@@ -57,17 +57,40 @@ def _joined(prefix: str, name: str) -> str:
 
 
 def bounded(most: float = 1, *, signed: bool = False) -> Layout:
-    """A number that is never further than `most` from 0, observed as x / most."""
+    """Describe an entry that is observed as x / most.
+
+    Args:
+        most: It is never further than this from 0.
+        signed: Whether it may be negative.
+
+    Returns:
+        A part of an observation.
+    """
     return Layout(np.float32, ("",), (0,), (most,), (-signed,))
 
 
 def amount(typical: float, *, signed: bool = False) -> Layout:
-    """A number with no fixed limit, observed as x / (|x| + typical)."""
+    """Describe an entry with no fixed limit, which is observed as x / (|x| + typical).
+
+    Args:
+        typical: The value that is observed as a half.
+        signed: Whether it may be negative.
+
+    Returns:
+        A part of an observation.
+    """
     return Layout(np.float32, ("",), (1,), (typical,), (-signed,))
 
 
 def group(**parts: Layout) -> Layout:
-    """Named parts, one after another."""
+    """Put parts of an observation one after another.
+
+    Args:
+        **parts: By the name under which `observe` writes each.
+
+    Returns:
+        A part, or the whole `OBSERVATION`.
+    """
     return Layout(
         record(**{key: part.dtype for key, part in parts.items()}),
         tuple(_joined(key, name) for key, part in parts.items() for name in part.names),

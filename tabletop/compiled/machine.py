@@ -18,7 +18,8 @@ intrinsic: Any = extending.intrinsic  # its own types count the typing context a
 
 def compiled_as(plain: Callable[..., Any]) -> Any:
     """Decorates the function that picks, from the types of the arguments, what compiled code does for `plain`."""
-    return extending.overload(plain, strict=False, jit_options={"_nrt": False, "forceinline": True})
+    options: Any = {"_nrt": False, "forceinline": True}
+    return extending.overload(plain, strict=False, jit_options=options)
 
 
 def count_bits(word: np.uint64) -> int:

@@ -15,20 +15,45 @@ Record = Any  # a NumPy record: its fields are known to numba, not to a type che
 
 
 def record(**fields: Any) -> np.dtype:
-    """A record type. A field is a dtype, such as `INT` or another record, or a pair of a dtype and a shape."""
+    """Describe a record.
+
+    Args:
+        **fields: Each a dtype, such as `INT` or another record, or a pair of a dtype and a shape.
+
+    Returns:
+        Its dtype.
+
+    Raises:
+        TypeError: A field has a name that NumPy's records use.
+    """
     if taken := [name for name in fields if hasattr(np.record, name)]:
         raise TypeError(f"NumPy records have an attribute {taken[0]!r}, so no field can have that name")
     return np.dtype((np.record, list(fields.items())), align=True)
 
 
 def state_record(num_actions: int, **fields: Any) -> np.dtype:
-    """A game in progress. The rules keep `to_move` and `truncated`, and draw from `stream`; the core keeps `legal`."""
+    """Describe a game in progress. The rules also keep `to_move` and `truncated`, and draw from `stream`.
+
+    Args:
+        num_actions: For the field `legal`, which the core keeps.
+        **fields: The game's own, as in `record`.
+
+    Returns:
+        The game's `STATE`.
+    """
     whole_words = -(-num_actions // WORD) * WORD
     return record(stream=STREAM, to_move=INT, truncated=INT, legal=(np.int8, whole_words), **fields)
 
 
 def board_record(**fields: Any) -> np.dtype:
-    """What stays the same through a game. Seat i is on team i mod `num_teams`."""
+    """Describe what stays the same through a game. It also has `num_players`, `num_teams` and `score_to_win`.
+
+    Args:
+        **fields: The game's own, as in `record`.
+
+    Returns:
+        The game's `BOARD`.
+    """
     return record(
         num_players=INT,
         num_teams=INT,

@@ -75,6 +75,18 @@ def _odd_words(text: str) -> str:
 
 def read_toml(path: PathLike, limit: int = MEGABYTE) -> dict[str, Any]:
     # Text copied from a page has no-break spaces. Those within quotes may be part of a file's name, and stay.
+    """Read a user's TOML file.
+
+    Args:
+        path: The file.
+        limit: Its greatest size, in bytes.
+
+    Returns:
+        Its keys and values, unchecked.
+
+    Raises:
+        InputError: It cannot be read, or is not TOML.
+    """
     text = _QUOTED_OR_NO_BREAK.sub(lambda match: match[1] or " ", read_text(path, limit))
     for number, line in enumerate(text.split("\n"), 1):
         if line.partition("=")[0].count(".") > 500:  # tomllib takes quadratic time over the parts of one key

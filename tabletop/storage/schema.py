@@ -42,7 +42,20 @@ def check_version(where: object, data: Any, newest: int) -> int:
 
 
 def load(data: Any, kind: type[Checked], source: object, newest: int = 1) -> Checked:
-    """Versioned data as a `kind`, which has a field `format_version`. `source` names the data in messages."""
+    """Check stored data.
+
+    Args:
+        data: Parsed JSON or TOML.
+        kind: A msgspec Struct. If it refuses unknown keys, as a `Stored` does, it needs the field `format_version`.
+        source: Names the data in messages.
+        newest: The highest format version that is known.
+
+    Returns:
+        The data as a `kind`.
+
+    Raises:
+        InputError: It does not fit. The message names the place and the cause.
+    """
     check_version(source, data, newest)
     return check(data, kind, source)
 

@@ -28,7 +28,20 @@ class Breach:
 
 
 def check_clue(clue: str, left: str, right: str, language: str = "en") -> list[Breach]:
-    """The rules that a clue breaks on the spectrum from `left` to `right`: at most one breach a rule, in order."""
+    """Check a clue against the rules that a program can check.
+
+    Args:
+        clue: As it was typed.
+        left: One end of the spectrum.
+        right: The other.
+        language: Of all three.
+
+    Returns:
+        At most one breach for each rule, in order, with its `rule`, its `message` and whether it is `binding`.
+
+    Raises:
+        InputError: A text is blank or too long, or the language is unknown.
+    """
     for name, value in (("clue", clue), ("left", left), ("right", right)):
         _check_text(name, value)
     one_of("language", language, list(LANGUAGES))
