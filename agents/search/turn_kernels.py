@@ -64,7 +64,7 @@ TURN = record(
 
 
 @rule
-def keep(pool: Record, room: int, lines: Array, index: int, worth: float, niche: int, key: np.uint64) -> None:
+def keep(pool: Record, room: int, lines: Array, index: int, estimate: float, niche: int, key: np.uint64) -> None:
     """Put `lines[index]` in a pool, if it is new there and among the best of its niche."""
     members, place, worst = 0, 0, np.inf
     for other in range(pool.count):
@@ -77,10 +77,10 @@ def keep(pool: Record, room: int, lines: Array, index: int, worth: float, niche:
     if members < room and pool.count < _POOL_LINES:
         place = pool.count
         pool.count += 1
-    elif worth <= worst:
+    elif estimate <= worst:
         return
     pool.lines[place] = lines[index]
-    pool.values[place], pool.niches[place], pool.keys[place] = worth, niche, key
+    pool.values[place], pool.niches[place], pool.keys[place] = estimate, niche, key
 
 
 @rule
@@ -96,11 +96,11 @@ def consider(search: Record, network: Record, board: Record, aim: Record, depth:
     search.seen[place % np.uint64(_SEEN_KEYS)] = place ^ search.stamp
     value.make_forecast(judge, network, state, board, aim.seat)
     error = np.int64(derive(key ^ aim.seed, 0) >> np.uint64(40)) * 2.0**-23 - 1  # from -1 to 1
-    worth = value.value_of(judge.forecast, board, aim) + aim.noise * error
+    estimate = value.value_of(judge.forecast, board, aim) + aim.noise * error
     if not is_over:
-        keep(search.beams[search.ply % 2], search.beam_room, search.trail, depth, worth, niche, key)
+        keep(search.beams[search.ply % 2], search.beam_room, search.trail, depth, estimate, niche, key)
     if is_over or (phase < LAST_PHASE and bots.may_leave(state, phase)):
-        keep(search.finalists[phase % 2], search.finalist_room, search.trail, depth, worth, 0, key)
+        keep(search.finalists[phase % 2], search.finalist_room, search.trail, depth, estimate, 0, key)
 
 
 @rule

@@ -195,12 +195,12 @@ def play_chain(state: State, board: Board, mind: Mind, chain: int) -> tuple[int,
 
 @rule
 def evaluate(state: State, board: Board, mind: Mind) -> float:
-    """For the tree search: a position's worth once the action in hand, and the best chain, have been played out."""
+    """For the tree search: a position's value once the action in hand, and the best chain, have been played out."""
     if state.to_move != mind.seat or state.stage == words.PLACING or state.stage == words.SET_UP:
         return appraise(state, board, mind)
     if is_half_done(state):
         best_choice(state, board, mind)
         mind.plan[_OPENING] = mind.plan[_BEST]
         state = mind.plan[_OPENING]
-    worth = best_chain(state, board, mind)[1] if state.stage <= words.ACTIONS else appraise(state, board, mind)
-    return worth + mind.knowledge_price * board.income[mover(state).factories_built]
+    value = best_chain(state, board, mind)[1] if state.stage <= words.ACTIONS else appraise(state, board, mind)
+    return value + mind.knowledge_price * board.income[mover(state).factories_built]

@@ -1,4 +1,4 @@
-"""The scripted team, and the worth of a position to a search."""
+"""The scripted team, and the value of a position to a search."""
 
 from tabletop.kit import INT, NOBODY, Record, below, record, rule
 from wavelength_env.rules import actions, words
