@@ -203,7 +203,7 @@ class Game(abc.ABC):
     @property
     def scene_type(self) -> Any:
         """The class that `scene_class` is or names."""
-        return pkgutil.resolve_name(kind) if isinstance(kind := self.scene_class, str) else kind
+        return _class(self.scene_class)
 
     def scene(self, state: State) -> Any:
         """The `Scene` by which people follow a state."""
@@ -211,7 +211,7 @@ class Game(abc.ABC):
 
     def conversation(self, state: State) -> Any:
         """The `Conversation` in which a state is played in words."""
-        return (pkgutil.resolve_name(kind) if isinstance(kind := self.conversation_class, str) else kind)(state)
+        return _class(self.conversation_class)(state)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self._options.items())})"
@@ -227,3 +227,8 @@ class Game(abc.ABC):
         vars(self).update(stored)
         self._start_engine()
         self.engine.board_bytes[: len(stored["engine"])] = np.frombuffer(stored["engine"], np.uint8)
+
+
+def _class(given: type | str) -> Any:
+    """A class, given as itself or as `module:name`."""
+    return pkgutil.resolve_name(given) if isinstance(given, str) else given

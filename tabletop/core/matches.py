@@ -1,6 +1,5 @@
 """Playing a list of games to their ends, in one batch."""
 
-import contextlib
 import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -92,10 +91,10 @@ class Matches:
     def _first_to_fail(self, player: Player, rows: np.ndarray, rng: np.random.Generator, kind: type) -> int:
         """The first of these games that raises the same kind of error when it is shown alone, or else the first."""
         for place, row in enumerate(rows[:, None]):
-            with contextlib.suppress(Exception, SystemExit):
-                try:
-                    ask(player, self._view(player, row, rng))
-                except kind:  # type: ignore[misc]
+            try:
+                ask(player, self._view(player, row, rng))
+            except (Exception, SystemExit) as error:
+                if isinstance(error, kind):
                     return place
         return 0
 
