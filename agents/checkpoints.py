@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol, runtime_checkable
 
@@ -18,7 +18,7 @@ from tabletop.errors import InputError, InputWarning, brief
 from tabletop.storage.files import MEGABYTE, PathLike, read_bytes, write_atomically
 from tabletop.storage.schema import check, check_version
 
-CHECKPOINT_FORMAT = 2  # adds the kinds other than `dense`, which is still written as version 1
+CHECKPOINT_FORMAT = 2  # adds `table_sizes` and the kinds other than `dense`. A file with neither is still version 1
 SUFFIX = ".safetensors"
 MAX_BYTES = 2048 * MEGABYTE
 Tensors = dict[str, np.ndarray]
@@ -53,6 +53,7 @@ class _Header(Struct):
     num_teams: int
     fingerprint: str
     network: dict[str, Any]
+    table_sizes: tuple[int, ...] = ()  # that it was trained at, besides that of its options
 
 
 def under(prefix: str, tensors: Mapping[str, np.ndarray]) -> Tensors:
@@ -83,9 +84,11 @@ def read_tensors(path: PathLike, newest_format: int) -> tuple[Tensors, dict[str,
     return dict(sorted(tensors.items())), header
 
 
-def save_checkpoint(path: PathLike, snapshot: Snapshot, game: Game, steps: int) -> None:
+def save_checkpoint(
+    path: PathLike, snapshot: Snapshot, game: Game, steps: int, table_sizes: Sequence[int] = ()
+) -> None:
     header = {
-        "format_version": CHECKPOINT_FORMAT if "kind" in snapshot.description else 1,
+        "format_version": CHECKPOINT_FORMAT if "kind" in snapshot.description or table_sizes else 1,
         "env_id": game.env_id,
         "options": game.options,
         "num_teams": game.num_teams,
@@ -93,7 +96,7 @@ def save_checkpoint(path: PathLike, snapshot: Snapshot, game: Game, steps: int) 
         "network": snapshot.description,
         "steps": steps,
     }
-    write_tensors(path, snapshot.tensors, header)
+    write_tensors(path, snapshot.tensors, header | ({"table_sizes": sorted(set(table_sizes))} if table_sizes else {}))
 
 
 def find_checkpoint(path: PathLike) -> Path:
@@ -156,8 +159,9 @@ def load_checkpoint(path: PathLike, game: Game, *, any_table: bool = False, ship
 
 def _check_table(path: Path, header: _Header, game: Game, shipped: bool) -> None:
     options = ", ".join(f"{key}={brief(one)}" for key, one in header.options.items() if key not in _ONLY_FOR_TRAINING)
-    if (players := header.options.get("num_players")) != game.num_players:
-        raise InputError(f"{path}: a checkpoint for {brief(players)} players, not {game.num_players}")
+    if game.num_players not in (header.options.get("num_players"), *header.table_sizes):
+        players = ", ".join(map(brief, header.table_sizes or [header.options.get("num_players")]))
+        raise InputError(f"{path}: a checkpoint for {players} players, not {game.num_players}")
     if header.num_teams != game.num_teams:
         raise InputError(f"{path}: a checkpoint for another mode: it was trained with {options}")
     if game.stored_as(header.fingerprint) is None:

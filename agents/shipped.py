@@ -18,10 +18,11 @@ def find_champion(name: str, game: Game) -> Path:
     if not 1 <= edition <= NEWEST_EDITION:
         raise InputError(f"there is no {brief(name)}: the newest edition is champion:{NEWEST_EDITION}")
     folders = [CHAMPIONS / str(number) for number in range(edition, 0, -1)]
-    paths = [path for folder in folders for path in folder.glob(f"*{SUFFIX}")]
-    table = f"{game.name}{'-coop' if game.num_teams == 1 else ''}-{game.num_players}"
+    paths = [path for folder in folders for path in sorted(folder.glob(f"*{SUFFIX}"))]
+    mode = f"{game.name}{'-coop' if game.num_teams == 1 else ''}"
+    table = f"{mode}-{game.num_players}"
     for path in paths:
-        if path.stem == table:
+        if path.stem in (table, mode):  # one with no number is for every size
             return path
     shipped = ", ".join(sorted({path.stem for path in paths}))
-    raise InputError(f"there is no champion {table}: by game and number of players, there are {shipped}")
+    raise InputError(f"there is no {name} for {table}: by game and number of players, there are {shipped}")

@@ -9,6 +9,7 @@ import numpy as np
 
 from tabletop.kit import Document, Game, PathLike, Record, brief, one_of, true_or_false, whole_number
 from wavelength_env import bots, habits, rules
+from wavelength_env.bots.heuristic import STYLES
 from wavelength_env.deck.spectra import DEFAULT_SPREAD, Clue, Deck, Spectrum, load_deck
 from wavelength_env.display import text
 from wavelength_env.reader import ModelReader, Reader, check_reader
@@ -28,6 +29,7 @@ class Wavelength(Game):
     scene_class = "wavelength_env.display.scene:WavelengthScene"
     conversation_class = "wavelength_env.display.conversation:Conversation"
     file_options = ("deck",)
+    styles: ClassVar = STYLES
 
     def __init__(
         self,

@@ -9,7 +9,7 @@ from agents.learning.recipe import Recipe
 from agents.learning.replicas import Replicas
 from tabletop.core.game import Game
 from tabletop.core.players import Player
-from tabletop.errors import require
+from tabletop.errors import InputError, require
 
 ALGORITHMS = {"ppo": "agents.learning.ppo", "td": "agents.learning.td"}
 OWN_SECTIONS = {"ppo": ("ppo", "tastes", "imitation"), "td": ("td",)}  # of a recipe, which only that algorithm reads
@@ -26,6 +26,17 @@ class Setup:
     network: Callable[..., Any] | None = None  # a user's factory
     loss: Callable[..., Any] | None = None
     replicas: Replicas = field(default_factory=Replicas)
+
+    def tables(self) -> list[Game]:
+        """The game at each of the recipe's `table_sizes`."""
+        return [self._table(size) for size in self.recipe.table_sizes or [self.game.num_players]]
+
+    def _table(self, size: int) -> Game:
+        game = self.game
+        try:
+            return game if size == game.num_players else game.from_options(**game.options | {"num_players": size})
+        except InputError as error:
+            raise InputError(f"table_sizes: {error}") from None
 
 
 class Learner(Protocol):

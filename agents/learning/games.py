@@ -17,7 +17,7 @@ class Games:
         self._league, self.tastes, self._rng = league, tastes, rng
         self.batch = Batch(game, count, seed=int(rng.integers(1 << 63)))
         self.step = self.batch.reset()
-        self.seating, self.seat_tastes = league.draw_seating(count, rng), tastes.draw(count, rng)
+        self.seating, self.seat_tastes = league.draw_seating(game, count, rng), tastes.draw(count, rng)
         self._rows = np.arange(count)
         self._history, self._lengths = np.zeros((count, 64), np.int32), np.zeros(count, np.int64)
 
@@ -46,7 +46,7 @@ class Games:
         """Seat new players, with new tastes, where a game has just ended. Returns the learner's final scores."""
         seating, scores = self.seating[ended], self.step.final_scores[ended]
         self._league.note_results(seating, scores)
-        self.seating[ended] = self._league.draw_seating(len(ended), self._rng)
+        self.seating[ended] = self._league.draw_seating(self.batch.game, len(ended), self._rng)
         self.seat_tastes[ended] = self.tastes.draw(len(ended), self._rng, progress)
         return scores[seating == LEARNER]
 

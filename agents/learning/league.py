@@ -23,8 +23,8 @@ class Opponent:
 
 
 class League:
-    def __init__(self, game: Game, settings: recipe.League, players: dict[str, Player]) -> None:
-        self._game, self._settings = game, settings
+    def __init__(self, settings: recipe.League, players: dict[str, Player]) -> None:
+        self._settings = settings
         self.opponents = [Opponent(name, player) for name, player in players.items()]
 
     def admit(self, name: str, snapshot: Snapshot) -> None:
@@ -36,17 +36,20 @@ class League:
         elif past:
             self.opponents[max(past, key=lambda index: self.opponents[index].record)] = newcomer
 
-    def draw_seating(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Who has each seat of `count` new games. A game has at most one kind of opponent, which takes whole teams."""
-        teams, settings = self._game.num_teams, self._settings
-        if teams == 1 or not self.opponents:
-            return np.full((count, self._game.num_players), LEARNER)
+    def draw_seating(self, game: Game, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Who has each seat of `count` new games. A game has at most one kind of opponent."""
+        teams, seats, settings = game.num_teams, game.num_players, self._settings
+        if not self.opponents or (teams == 1 and not settings.partners):
+            return np.full((count, seats), LEARNER)
         weights = np.array([(1 - opponent.record) ** settings.focus + _LEAST_WEIGHT for opponent in self.opponents])
         opponents = rng.choice(len(weights), count, p=weights / weights.sum())
-        learners = np.where(rng.random(count) < settings.alone, 1, rng.integers(1, teams, count))
+        learners = np.where(rng.random(count) < settings.alone, 1, rng.integers(1, max(teams, 2), count))
         learners[rng.random(count) < settings.self_play] = teams
-        is_learner = rng.random((count, teams)).argsort(axis=1) < learners[:, None]
-        return np.where(is_learner, LEARNER, opponents[:, None])[:, np.arange(self._game.num_players) % teams]
+        is_learner = _chosen(learners, teams, rng)[:, np.arange(seats) % teams]
+        if settings.partners:
+            is_mixed = rng.random(count) < settings.partners
+            is_learner[is_mixed] = _chosen(rng.integers(1, max(seats, 2), is_mixed.sum()), seats, rng)
+        return np.where(is_learner, LEARNER, opponents[:, None])
 
     def note_results(self, seating: np.ndarray, scores: np.ndarray) -> None:
         is_mixed = seating.max(axis=1) != LEARNER
@@ -54,3 +57,8 @@ class League:
             margins = points[seats == LEARNER, None] - points[seats != LEARNER]
             opponent = self.opponents[seats.max()]
             opponent.record += (float(np.sign(margins).mean() + 1) / 2 - opponent.record) / _MEMORY
+
+
+def _chosen(counts: np.ndarray, places: int, rng: np.random.Generator) -> np.ndarray:
+    """A row of flags for each count, with that many set at random."""
+    return rng.random((len(counts), places)).argsort(axis=1) < counts[:, None]

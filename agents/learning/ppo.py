@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from agents.checkpoints import Snapshot, Tensors, under, within
 from agents.learning.contract import Setup
+from agents.learning.critic import Critic
 from agents.learning.games import Games
 from agents.learning.league import League
 from agents.learning.losses import Minibatch, imitation_loss, ppo_loss
@@ -37,18 +38,24 @@ def load_start(name: str, game: Game, network: Callable[..., Any] | None) -> Sna
 def check(setup: Setup) -> None:
     check_size(setup.game, setup.recipe)
     Shaping(setup.game, setup.recipe.reward)
-    policy = _make_policy(setup, np.random.default_rng(0))[0]
+    setup.tables()
+    if setup.recipe.reward.critic:
+        Critic(setup)
+    policy = _make_policy(setup, np.random.default_rng(0))
     if setup.loss:
         with seeded(0, policy.device):
             _try_loss(setup, policy, setup.loss)
 
 
-def _make_policy(setup: Setup, rng: np.random.Generator) -> tuple[Policy, Tastes]:
+def _tastes(setup: Setup, game: Game) -> Tastes:
     recipe = setup.recipe
     if setup.network and not takes_extra_inputs(setup.network):
         recipe = replace(recipe, tastes=replace(recipe.tastes, terms=(), own_score=""))
-    tastes = Tastes(setup.game, recipe)
-    return (Policy if setup.network else DensePolicy)(setup, tastes.size, rng), tastes
+    return Tastes(game, recipe)
+
+
+def _make_policy(setup: Setup, rng: np.random.Generator) -> Policy:
+    return (Policy if setup.network else DensePolicy)(setup, _tastes(setup, setup.game).size, rng)
 
 
 def _try_loss(setup: Setup, policy: Policy, loss: Loss) -> None:
@@ -74,20 +81,27 @@ class Learner:
     """A step is one decision by the learner that had more than one legal action."""
 
     def __init__(self, setup: Setup) -> None:
-        game, recipe, players = setup.game, setup.recipe, setup.players
+        recipe, players = setup.recipe, setup.players
         self._setup, self._recipe, self._replicas = setup, recipe, setup.replicas
-        policy, tastes = _make_policy(setup, np.random.default_rng(setup.seed))
+        policy = _make_policy(setup, np.random.default_rng(setup.seed))
         self._policy, self._old = policy, policy.copy()  # the second stays as it played the rollout
         self._average = policy.copy() if recipe.ppo.averaging else policy
         self._parameters = [parameter for parameter in policy.module.parameters() if parameter.requires_grad]
         matrices = policy.hidden_matrices() if recipe.ppo.optimiser == "muon" else []
         self._optimiser = Optimiser(self._parameters, matrices, policy.dtype)
         self._rng = np.random.default_rng([setup.seed, 1 + setup.replicas.rank])
-        self._league = League(game, recipe.league, {name: players[name] for name in recipe.league.opponents})
-        self._games = Games(game, recipe.ppo.games, self._league, tastes, self._rng)
-        self._games.stagger()
-        self._rollout = Rollout(self._games, policy, recipe, self._rng)
+        self._league = League(recipe.league, {name: players[name] for name in recipe.league.opponents})
+        critic = Critic(setup) if recipe.reward.critic else None
+        self._rollouts: list[Rollout] = []  # one for each size of table
+        for game in setup.tables():
+            games = Games(game, recipe.ppo.games, self._league, _tastes(setup, game), self._rng)
+            games.stagger()
+            self._rollouts.append(Rollout(games, policy, recipe, critic, self._rng))
         self.steps = self._updates = 0
+
+    @property
+    def _rollout(self) -> Rollout:
+        return self._rollouts[self._updates % len(self._rollouts)]
 
     def warm_up(self) -> None:
         with seeded(0, self._policy.device):
@@ -108,7 +122,7 @@ class Learner:
             count = max(round(np.mean(usable) / ppo.minibatch), 1)
             if teacher:
                 loss = functools.partial(imitation_loss, entropy_weight=imitation.entropy)
-                batch, _ = self._update(loss, progress, ppo.learning_rate[0], 1, count)
+                batch, _ = self._update(loss, progress, ppo.learning_rate[0], imitation.epochs, count)
                 return figures | {"imitation_loss": -batch.log_probs.mean().item()}
             rate = scheduled(ppo.learning_rate, progress)
             batch, own_figures = self._update(self._setup.loss or ppo_loss, progress, rate, ppo.epochs, count)
@@ -150,7 +164,9 @@ class Learner:
 
     def save(self) -> tuple[Tensors, dict[str, Any]]:
         """The first replica's games, league and random stream are stored at the top, and the others' under a rank."""
-        own = under("tables", self._games.to_tensors())
+        own: Tensors = {}
+        for prefix, games in self._stored_games():
+            own |= under(prefix, games.to_tensors())
         for opponent in self._league.opponents:
             if opponent.past_self:
                 own |= under(f"league/{opponent.name}", opponent.past_self.tensors)
@@ -180,8 +196,12 @@ class Learner:
             self.admit(stored["name"], self.snapshot_from(within(f"league/{stored['name']}", tensors)))
         for opponent, stored in zip(self._league.opponents, data["league"], strict=True):
             opponent.record = float(stored["record"])
-        self._games.restore(within("tables", tensors))
+        for prefix, games in self._stored_games():
+            games.restore(within(prefix, tensors))
         self._rng.bit_generator.state = data["random"]
+
+    def _stored_games(self) -> list[tuple[str, Games]]:
+        return [(f"tables-{index}" if index else "tables", one.games) for index, one in enumerate(self._rollouts)]
 
 
 @torch.no_grad()

@@ -53,6 +53,7 @@ class Reward(Stored, frozen=True):
     win_bonus: Weight = 0.0  # times the win reward, on top
     shaping: Annotated[tuple[Term, ...], Meta(max_length=1000)] = ()
     shaping_until: Share = 0.6  # the share of the run by which shaping has faded to nothing
+    critic: str = ""  # a master, whose value pays for each turn in place of the game's reward
 
 
 class Taste(Stored, frozen=True):
@@ -73,7 +74,7 @@ class Tastes(Stored, frozen=True):
     own_score: str = ""  # the entry that holds a seat's score: a taste swaps a uniform share of the score reward for it
     share: Share = 0.7  # of the seats, which have a taste
     late_share: Share = 1.0  # a cap on that in the last quarter of the run, to sharpen the player that has none
-    common: Share = 0.3  # the share of games in which those seats all have the same
+    common: Share = 0.3  # the share of games in which, instead, all teams but one have the same, and that one none
 
 
 class Imitation(Stored, frozen=True):
@@ -81,6 +82,7 @@ class Imitation(Stored, frozen=True):
 
     teacher: str = "heuristic"
     until: Share = 0.0  # the share of the run
+    epochs: Annotated[int, Meta(ge=1, le=1000)] = 1
     entropy: Weight = 0.0  # a bonus that keeps other moves likely enough for PPO to try them
 
 
@@ -91,6 +93,9 @@ class League(Stored, frozen=True):
     snapshots: Annotated[int, Meta(ge=1, le=1000)] = 10  # taken evenly through the run
     focus: Annotated[float, Meta(ge=0, le=10)] = 2.0  # an opponent is met in proportion to (1 - wins against it)^focus
     alone: Share = 0.5  # the share of the other games in which the opponent has all teams but one
+    partners: Share = (
+        0.0  # the share of all games in which an opponent takes seats at random, on the learner's team too
+    )
 
 
 class Evaluation(Stored, frozen=True):
@@ -102,6 +107,7 @@ class Evaluation(Stored, frozen=True):
 
 
 class Recipe(Stored, frozen=True):
+    table_sizes: Annotated[tuple[int, ...], Meta(max_length=100)] = ()  # taken in turn; by default the game's own
     ppo: Ppo = field(default_factory=Ppo)
     td: Td = field(default_factory=Td)
     tastes: Tastes = field(default_factory=Tastes)
@@ -113,4 +119,5 @@ class Recipe(Stored, frozen=True):
     @property
     def player_names(self) -> tuple[str, ...]:
         teachers = (self.imitation.teacher,) if self.imitation.until else ()
-        return *teachers, *self.league.opponents, *self.evaluation.opponents, *self.evaluation.held_out
+        critics = (self.reward.critic,) if self.reward.critic else ()
+        return *teachers, *critics, *self.league.opponents, *self.evaluation.opponents, *self.evaluation.held_out

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from agents.learning.advantages import seat_advantages
+from agents.learning.critic import Critic
 from agents.learning.games import Games
 from agents.learning.policy import Policy
 from agents.learning.recipe import Recipe
@@ -28,8 +29,10 @@ def check_size(game: Game, recipe: Recipe) -> None:
 class Rollout:
     """Decisions are kept in the order made. Forced moves and opponents' moves are not among them."""
 
-    def __init__(self, games: Games, policy: Policy, recipe: Recipe, rng: np.random.Generator) -> None:
-        self._games, self._policy, self._recipe, self._rng = games, policy, recipe, rng
+    def __init__(
+        self, games: Games, policy: Policy, recipe: Recipe, critic: Critic | None, rng: np.random.Generator
+    ) -> None:
+        self.games, self._policy, self._recipe, self._critic, self._rng = games, policy, recipe, critic, rng
         self._game = game = games.batch.game
         self._shaping = Shaping(game, recipe.reward)
         room = recipe.ppo.rollout_steps * recipe.ppo.games
@@ -42,11 +45,11 @@ class Rollout:
     @torch.no_grad()
     def collect(self, progress: float, teacher: Player | None = None) -> None:
         """With a `teacher`, the actions that are kept are the teacher's, whoever's were played."""
-        games, step, ppo = self._games, self._games.step, self._recipe.ppo
+        games, step, ppo = self.games, self.games.step, self._recipe.ppo
         shape = ppo.rollout_steps, ppo.games
         seats, values, ended = np.full(shape, -1), np.zeros(shape, np.float32), np.zeros(shape, np.bool_)
         rewards, final_values = np.zeros((2, *shape, self._game.num_players), np.float32)
-        shaped, tasted = Potentials(rewards.shape[1:]), Potentials(rewards.shape[1:])
+        shaped, tasted, judged = (Potentials(rewards.shape[1:]) for _ in range(3))
         strength, scores, self.decisions = self._shaping.strength(progress), [np.zeros(0)], 0
         for time in range(ppo.rollout_steps):
             actions, rows = games.others_move()
@@ -62,11 +65,19 @@ class Rollout:
             if games.tastes.size:
                 now = games.tastes.potential(step.observation, rows, tastes)
                 rewards[time - 1, rows, movers] += tasted.rise(rows, movers, now)
+            if self._critic:
+                rewards[time - 1, rows, movers] += judged.rise(
+                    rows, movers, self._critic.potential(games.batch, rows, movers)
+                )
+            were_to_move = step.to_move.copy()
             over = games.play(actions)
-            rewards[time] = self._recipe.reward.scale * games.tastes.reward_shares(games.seat_tastes) * step.rewards
-            if len(over):
-                ended[time, over] = True
+            ended[time, over] = True
+            if self._critic:
+                self._end_turns(self._critic, were_to_move, judged, rewards[time], ended[time])
+            else:
+                rewards[time] = self._recipe.reward.scale * games.tastes.reward_shares(games.seat_tastes) * step.rewards
                 self._finish(over, tasted, rewards[time], final_values[time])
+            if len(over):
                 shaped.forget(over)
                 tasted.forget(over)
                 scores.append(games.reseat(over, progress))
@@ -78,10 +89,12 @@ class Rollout:
         self.scores = np.concatenate(scores)
 
     def warm_up(self) -> None:
-        step, rows = self._games.step, np.zeros(1, np.int64)
-        inputs = self._write_inputs(step.observation, rows, self._games.seat_tastes[rows, 0], self._inputs[:_BLOCK])
+        step, rows = self.games.step, np.zeros(1, np.int64)
+        inputs = self._write_inputs(step.observation, rows, self.games.seat_tastes[rows, 0], self._inputs[:_BLOCK])
         with torch.no_grad():
             self._policy.draw(inputs, step.action_mask[rows], np.random.default_rng(0))
+        if self._critic:
+            self._critic.potential(self.games.batch, rows, rows)
         seat_advantages([[0]], [[0]], [[[0]]], [[True]])
 
     def _write_inputs(self, seen: np.ndarray, rows: np.ndarray, tastes: np.ndarray, out: torch.Tensor) -> torch.Tensor:
@@ -89,7 +102,7 @@ class Rollout:
         return out.to(self._policy.device)
 
     def _decide(self, rows: np.ndarray, tastes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        step, kept = self._games.step, slice(self.decisions, self.decisions + len(rows))
+        step, kept = self.games.step, slice(self.decisions, self.decisions + len(rows))
         self.decisions = kept.stop
         padded = self._inputs[kept.start : kept.stop + -len(rows) % _BLOCK]
         inputs = self._write_inputs(step.observation, rows, tastes, padded)
@@ -99,13 +112,25 @@ class Rollout:
 
     def _consult(self, teacher: Player, rows: np.ndarray, own: np.ndarray, independence: float) -> np.ndarray:
         """Keep the teacher's actions for the latest decisions, and return those to play (DAgger: Ross et al., 2011)."""
-        taught = ask(teacher, self._games.batch.view(rows, self._rng), "the teacher", strict=True)
+        taught = ask(teacher, self.games.batch.view(rows, self._rng), "the teacher", strict=True)
         self._actions[self.decisions - len(rows) : self.decisions] = taught
         return np.where(self._rng.random(len(rows)) < independence, own, taught)
 
+    def _end_turns(
+        self, critic: Critic, movers: np.ndarray, judged: Potentials, rewards: np.ndarray, ended: np.ndarray
+    ) -> None:
+        """Pay what the critic still owes for each turn that is over, and end its episode."""
+        rows = np.flatnonzero(ended | (self.games.step.to_move != movers))
+        now = critic.last_potential(self.games.batch, rows, movers[rows], ended[rows])
+        rewards[rows, movers[rows]] += judged.rise(rows, movers[rows], now)
+        judged.forget(rows)
+        ended[rows] = True
+
     def _finish(self, over: np.ndarray, tasted: Potentials, rewards: np.ndarray, final_values: np.ndarray) -> None:
         """Pay the win bonus and what the tastes still owe, and value the games that were cut short."""
-        games, step, sides = self._games, self._games.step, max(self._game.num_teams, 2)
+        if not len(over):
+            return
+        games, step, sides = self.games, self.games.step, max(self._game.num_teams, 2)
         won = over[step.terminated[over]]
         rewards[won] += self._recipe.reward.win_bonus * (sides * step.win_shares[won] - 1) / (sides - 1)
         if not games.tastes.size and len(won) == len(over):

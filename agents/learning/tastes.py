@@ -47,10 +47,12 @@ class Tastes:
             parts.append((favour + rng.normal(0, term.noise, favour.shape)) / term.unit)
         if self._has_own_score:
             parts.append(rng.random((count, teams, 1)))
-        tastes = np.concatenate(parts, axis=2, dtype=np.float32)
-        tastes = np.where(rng.random((count, 1, 1)) < self._settings.common, tastes[:, :1], tastes)
+        drawn = np.concatenate(parts, axis=2, dtype=np.float32)
         share = min(self._settings.share, self._settings.late_share if progress >= _LATE else 1)
-        tastes *= rng.random((count, teams, 1)) < share
+        tastes = drawn * (rng.random((count, teams, 1)) < share)
+        common = np.flatnonzero(rng.random(count) < self._settings.common * (self._settings.share > 0))
+        tastes[common] = drawn[common, :1]
+        tastes[common, rng.integers(teams, size=len(common))] = 0
         return tastes[:, np.arange(self._game.num_players) % teams]
 
     def potential(self, observations: np.ndarray, rows: np.ndarray, tastes: np.ndarray) -> np.ndarray:

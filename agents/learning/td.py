@@ -28,26 +28,15 @@ def check(setup: Setup) -> None:
     check_hooks(setup.game)
     if setup.network or setup.loss:
         raise InputError("--network and --loss are for ppo: td trains the network that master's compiled search runs")
-    if setup.recipe.league.opponents:
-        raise InputError("td learns in self-play alone, so it takes neither --against nor league.opponents")
+    if setup.recipe.league.opponents or setup.recipe.reward.critic:
+        raise InputError("td learns in self-play alone, so it takes no --against, league.opponents or reward.critic")
     if setup.device not in ("auto", "cpu"):
         raise InputError("td spends its time in the search, so its device must be cpu")
-    _tables(setup)
+    setup.tables()
 
 
 def load_start(name: str, game: Game, network: Callable[..., Any] | None) -> Snapshot:
     return load_value(name, game, any_table=True)
-
-
-def _tables(setup: Setup) -> list[Game]:
-    game = setup.game
-    try:
-        return [
-            game if size == game.num_players else game.from_options(**game.options | {"num_players": size})
-            for size in setup.recipe.td.table_sizes or [game.num_players]
-        ]
-    except InputError as error:
-        raise InputError(f"td.table_sizes: {error}") from None
 
 
 def _untrained(game: Game, rng: np.random.Generator) -> Tensors:
@@ -91,7 +80,7 @@ class Learner:
 
     def __init__(self, setup: Setup) -> None:
         self._game, self._recipe, self._replicas = setup.game, setup.recipe.td, setup.replicas
-        self._tables, self._kernels, self._seed = _tables(setup), value_kernels(setup.game), setup.seed
+        self._tables, self._kernels, self._seed = setup.tables(), value_kernels(setup.game), setup.seed
         start = setup.start.tensors if setup.start else _untrained(setup.game, np.random.default_rng(setup.seed))
         self._averaged = {name: torch.tensor(start[name], dtype=torch.float32) for name in shapes(setup.game)}
         self._weights = {name: torch.nn.Parameter(tensor.clone()) for name, tensor in self._averaged.items()}

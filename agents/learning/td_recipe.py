@@ -12,7 +12,6 @@ _Points = Annotated[float, Meta(ge=0, le=1e4)]
 
 class Td(Stored, frozen=True):
     games: Annotated[int, Meta(ge=1, le=1 << 14)] = 64  # played to their ends between updates
-    table_sizes: Annotated[tuple[int, ...], Meta(max_length=100)] = ()  # taken in turn; by default the game's own
     width: Annotated[int, Meta(ge=1, le=1000)] = 2  # of the search
     win_points: _Points = 60.0  # what a win is worth, beside the lead in points
     td_lambda: _Share = 0.7

@@ -72,6 +72,6 @@ def value_kernels(game: Game) -> Any:
     return game.engine.with_bots("agents.search.value_kernels")
 
 
-def turn_kernels(game: Game) -> Any:
-    engine = game.engine
-    return specialise("agents.search.turn_kernels", rules=engine.rules, bots=engine.bots, value=value_kernels(game))
+def with_value(game: Game, template: str) -> Any:
+    """The kernels of a template that calls the value network."""
+    return specialise(template, rules=game.engine.rules, bots=game.engine.bots, value=value_kernels(game))

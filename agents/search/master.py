@@ -16,7 +16,7 @@ from tabletop.core.state import State, View
 from tabletop.errors import InputError, brief
 
 DEFAULT_WIDTH, MAX_WIDTH = 4, 1000
-_WIN_POINTS = 100.0  # what a win is worth, beside the lead in points
+WIN_POINTS = 100.0  # what a win is worth, beside the lead in points
 _TURNS_AT_ONCE = 1 << 14  # they take 2 kB each
 _REMEMBERED_GAMES = 1 << 15
 
@@ -132,7 +132,7 @@ class MasterPlayer(Player):
             check_hooks(game)
             self._planners[game.env_id] = Planner(game, self.network.tensors)
         planner, states = self._planners[game.env_id], _without_secrets(game, states, seats)
-        aims = planner.aims(seats, [zlib.crc32(state) for state in states], _WIN_POINTS)
+        aims = planner.aims(seats, [zlib.crc32(state) for state in states], WIN_POINTS)
         parts = np.array_split(np.arange(len(states)), len(states) * width // _TURNS_AT_ONCE + 1)
         return np.concatenate([best_turns(planner, game, states[rows], aims[rows], width) for rows in parts])
 

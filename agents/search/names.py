@@ -29,7 +29,7 @@ def from_checkpoint(path: PathLike, game: Game) -> MasterPlayer:
 def load_value(name: PathLike, game: Game, *, any_table: bool = False) -> ValueNetwork:
     """The weights of a run folder, of a checkpoint, or of the shipped `master`."""
     check_hooks(game)
-    path = MASTERS / f"{game.name}-{game.num_players}{SUFFIX}" if name == "master" else Path(name).expanduser()
+    path = MASTERS / f"{game.name}{SUFFIX}" if name == "master" else Path(name).expanduser()
     if name == "master" and not path.exists():
         raise InputError(f"no master is shipped for {path.stem}: train one with --algorithm td, and name its folder")
     if not name or not path.exists():

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.search.hooks import turn_kernels, value_kernels
+from agents.search.hooks import value_kernels, with_value
 from tabletop.compiled.jit import kernel
 from tabletop.compiled.lanes import LANES, add_scaled, load, store
 from tabletop.compiled.machine import CACHE_LINE
@@ -38,7 +38,7 @@ class Planner:
     """Searches turns, and judges them by the network of these `tensors`."""
 
     def __init__(self, game: Game, tensors: Mapping[str, np.ndarray]) -> None:
-        self._kernels, value = turn_kernels(game), value_kernels(game)
+        self._kernels, value = with_value(game, "agents.search.turn_kernels"), value_kernels(game)
         self._network, self._search = _aligned_blank(value.NETWORK), _aligned_blank(self._kernels.SEARCH)
         self._judge, self._lock = self._search[: value.JUDGE.itemsize], threading.Lock()
         network = self._network.view(value.NETWORK)[0]
@@ -64,6 +64,14 @@ class Planner:
         if np.isneginf(turns["value"][:, 0]).any():
             raise InputError(f"the search of {game.name} found no way to end a turn: see its shortlist and may_leave")
         return turns
+
+    def judge(self, game: Game, states: np.ndarray, aims: np.ndarray) -> np.ndarray:
+        """The value of each row with no search, as if the seat's turn ended there."""
+        values, wanted = np.empty(len(states), np.float32), aims[:, None].view(np.uint8)
+        kernels = with_value(game, "agents.search.critic_kernels")
+        with self._lock:
+            kernels.judge(states, wanted, game.engine.board_bytes, self._network, self._judge, values)
+        return values
 
 
 def _aligned_blank(dtype: np.dtype) -> np.ndarray:

@@ -110,7 +110,8 @@ class Run:
         if int(self.progress * self._recipe.league.snapshots) > int(was * self._recipe.league.snapshots):
             name, snapshot = f"step-{learner.steps}", learner.snapshot()
             if self._folder:
-                save_checkpoint(files.checkpoint(self._folder, name), snapshot, self._job.game, learner.steps)
+                path = files.checkpoint(self._folder, name)
+                save_checkpoint(path, snapshot, self._job.game, learner.steps, self._recipe.table_sizes)
             learner.admit(name, snapshot)
         if "merit" in figures or int(self.progress * _ROWS) > int(was * _ROWS):
             self._log(figures)

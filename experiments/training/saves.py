@@ -60,7 +60,7 @@ def write_save(
     for name, (snapshot, steps) in checkpoints.items():
         path = files.checkpoint(folder, name)
         with contextlib.nullcontext() if is_finished else files.only_a_view(path):  # at the end it is the result
-            save_checkpoint(path, snapshot, game, steps)
+            save_checkpoint(path, snapshot, game, steps, job.config.table_sizes)
     with files.only_a_view(folder / files.METRICS):
         files.write_metrics(folder, state["rows"])
     with files.only_a_view(folder / files.SUMMARY):

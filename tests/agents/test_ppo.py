@@ -69,6 +69,24 @@ def test_a_minibatchs_whole_rows_agree_with_its_actions(precision, tolerance):
     assert moved[0] < 1e-5 < moved[-1]
 
 
+def test_tables_of_each_size_are_taken_in_turn_and_a_restored_learner_carries_on_exactly():
+    recipe = Recipe(table_sizes=(4, 7), ppo=Ppo(hidden=(4,), games=8, rollout_steps=40, minibatch=64))
+    seventh, widest = wavelength_env.game().observation_names.index("seats.6.team"), []
+
+    def loss(batch):
+        widest.append(bool(batch.observations[:, seventh].any()))
+        return agents.ppo_loss(batch)
+
+    first, second = (Learner(Setup(wavelength_env.game(), recipe, {}, loss=loss)) for _ in range(2))
+    for has_seven in (False, True, False):
+        first.iterate(0)
+        assert widest[-1] == has_seven
+    second.restore(*first.save())
+    for _ in range(2):
+        assert first.iterate(0.5) == second.iterate(0.5)
+    np.testing.assert_equal(first.save(), second.save())
+
+
 def test_a_loss_that_is_not_finite_stops_the_run():
     with pytest.raises(ValueError, match="diverged"):
         learner(lambda batch: batch.values.mean() * math.inf).iterate(0.0)

@@ -17,19 +17,25 @@ def recipe(terms, ppo=None, **tastes):
     return make_config(settings, "test")
 
 
-def test_the_configs_share_of_seats_has_one_favourite_and_some_tables_agree():
-    drawn = Tastes(noria_env.game(), recipe([LEVELS])).draw(20_000, np.random.default_rng(0))
+def test_the_configs_share_of_seats_has_one_favourite():
+    drawn = Tastes(noria_env.game(), recipe([LEVELS], common=0)).draw(20_000, np.random.default_rng(0))
     has_one = drawn.any(axis=2)
     assert has_one.mean() == pytest.approx(0.7, abs=0.01)
     assert ((drawn != 0).sum(axis=2) == has_one).all()
     assert drawn[has_one].mean(axis=0) == pytest.approx(1 / 4, abs=0.01)  # 0 to 2 units, for one path in four
-    pairs = drawn[has_one[:, :2].all(axis=1)]
-    assert (pairs[:, 0] == pairs[:, 1]).all(axis=1).mean() == pytest.approx(0.3, abs=0.02)
+
+
+@pytest.mark.parametrize(("share", "progress", "expected"), [(0.7, 0, 0.4), (0.7, 0.9, 0.4), (0, 0, 0)])
+def test_at_some_tables_one_seat_has_none_and_the_rest_agree(share, progress, expected):
+    tastes = Tastes(noria_env.game(), recipe([LEVELS], share=share, late_share=0, common=0.4))
+    strengths = np.sort(tastes.draw(10_000, np.random.default_rng(0), progress).sum(axis=2))
+    agree = (strengths[:, 0] == 0) & (strengths[:, 1] == strengths[:, 3]) & (strengths[:, 1] > 0)
+    assert agree.mean() == pytest.approx(expected, abs=0.015)
 
 
 @pytest.mark.parametrize(("share", "progress", "expected"), [(0.7, 0.74, 0.7), (0.7, 0.75, 0.3), (0, 0.9, 0)])
 def test_fewer_seats_have_one_in_the_last_quarter(share, progress, expected):
-    tastes = Tastes(noria_env.game(), recipe([LEVELS], share=share, late_share=0.3))
+    tastes = Tastes(noria_env.game(), recipe([LEVELS], share=share, late_share=0.3, common=0))
     assert tastes.draw(5000, np.random.default_rng(0), progress).any(axis=2).mean() == pytest.approx(expected, abs=0.02)
 
 
@@ -55,8 +61,8 @@ def test_a_taste_pays_for_units_as_the_rules_count_them():
 def test_a_seats_return_is_its_lead_and_its_score_and_levels_by_its_taste():
     game = noria_env.game(num_players=2, reward="score")
     ppo = {"games": 1, "rollout_steps": 500, "gae_lambda": 1, "hidden": [2]}
-    learner = Learner(Setup(game, recipe([LEVELS], ppo, own_score="players.self.score", share=1), {}))
-    games, rollout = learner._games, learner._rollout
+    learner = Learner(Setup(game, recipe([LEVELS], ppo, own_score="players.self.score", share=1, common=0), {}))
+    games, rollout = learner._rollout.games, learner._rollout
     games.batch.reset(seed=1)
     seat, taste, ends, reseat = games.step.to_move[0], games.seat_tastes[0].copy(), [], games.reseat
     games.reseat = lambda *given: ends.append(games.batch.final_states[:1].copy()) or reseat(*given)
@@ -73,7 +79,7 @@ def test_a_snapshot_is_the_network_with_no_taste():
 
     game = noria_env.game()
     learner = Learner(Setup(game, recipe([LEVELS], {"games": 4, "hidden": [8], "precision": "float32"}), {}))
-    observations = learner._games.step.observation
+    observations = learner._rollout.games.step.observation
     with torch.no_grad():
         expected = torch.column_stack(learner._policy.outputs(torch.tensor(np.pad(observations, ((0, 0), (0, 4))))))
     np.testing.assert_allclose(learner.snapshot()(observations), expected, atol=1e-6)

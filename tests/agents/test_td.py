@@ -69,7 +69,7 @@ def test_the_memory_forgets_the_oldest_positions():
 
 
 def test_a_restored_learner_carries_on_exactly():
-    setup = Setup(GAME, Recipe(td=Td(**TINY, table_sizes=(2, 3))), {})
+    setup = Setup(GAME, Recipe(table_sizes=(2, 3), td=Td(**TINY)), {})
     first, second = Learner(setup), Learner(setup)
     for _ in range(3):
         first.iterate(0)
@@ -107,7 +107,7 @@ def test_a_run_with_a_users_components_starts_from_another_table_and_plays(tmp_p
         ("wavelength", {}, "master cannot play wavelength"),
         ("noria", {"against": "random"}, "self-play alone"),
         ("noria", {"init": "champion"}, "champion"),
-        ("noria", {"config": {"td": {"table_sizes": [5]}}}, "td.table_sizes"),
+        ("noria", {"config": {"table_sizes": [5]}}, "table_sizes"),
     ],
 )
 def test_what_td_cannot_do_is_refused_before_a_folder_is_made(tmp_path, game, settings, message):

@@ -83,8 +83,8 @@ def test_the_heuristics_points_a_turn(num_players, points, tmp_path):
     assert points_a_turn(num_players=num_players) == pytest.approx(points, abs=0.12)
 
 
-def heuristic_moves(state, count):
-    player, moves = HeuristicPlayer(state.game), []
+def heuristic_moves(state, count, style=""):
+    player, moves = HeuristicPlayer(state.game, style), []
     for seed in range(count):
         moves.append(state.game.action_name(player.act(state.view(seed))[0]))
         play(state, moves[-1])
@@ -107,6 +107,39 @@ def test_the_heuristic_dials_the_running_mean_heckles_stay_and_votes_by_its_own_
 def test_the_heuristic_adds_its_reading_only_once():
     state = edited(after_clue(mode="coop", num_players=3, talk_rounds=2), readings=[0, 20, 60])
     assert heuristic_moves(state, 5) == ["dial 20", *["dial 40"] * 4]
+
+
+@pytest.mark.parametrize(
+    ("style", "readings", "dials"),
+    [
+        ("stubborn", [20, 60, 100], [20, 50, 80, 80]),  # (20 + 3 x 60) / 4, and (2 x 50 + 3 x 100) / 5
+        ("meek", [0, 6, 2], [0, 2, 2, 13]),  # (0 + 6 / 2) / 1.5, and then its margin
+        ("careful", [10, 30, 50], [10, 20, 30, 30]),  # a reading 30 away has the usual weight
+        ("careful", [0, 20, 100], [0, 10, 19, 19]),  # one 90 away has 1.7 / 7.3
+    ],
+)
+def test_a_style_weighs_its_own_reading_in_its_own_way(style, readings, dials):
+    state = edited(after_clue(mode="coop"), readings=[0, *readings])
+    assert heuristic_moves(state, 4, style) == [f"dial {dial}" for dial in dials]
+
+
+def test_a_sloppy_dial_is_off_by_up_to_six():
+    state = edited(after_clue(mode="coop"), readings=[0, 40, 0, 0])
+    player = HeuristicPlayer(state.game, "sloppy")
+    dials = {state.game.action_name(player.act(state.view(seed))[0]) for seed in range(150)}
+    assert dials == {f"dial {dial}" for dial in range(34, 47)}
+
+
+def test_a_careful_psychic_trades_nearness_against_spread():
+    game, chosen = wavelength_env.game(), set()
+    for seed in range(20):
+        state = play(game.new(seed), "side 0")
+        record = game.engine.records(state.data[None])[0]
+        hand = record["hand"][: record["hand_count"]]
+        errors = (hand["reading"] - record["target"]) ** 2 + 0.15 * game.board.clues["spread"][hand["clue"]] ** 2
+        assert heuristic_moves(state, 1, "careful") == [f"clue {errors.argmin()}"]
+        chosen.add(errors.argmin())
+    assert len(chosen) > 1
 
 
 def test_with_no_talk_the_heuristic_dials_its_own_reading():

@@ -1,0 +1,30 @@
+"""Judging positions with no search, for any game with `TurnHooks`. This is a template: see `jit.specialise`."""
+
+from typing import Any
+
+import numpy as np
+
+from tabletop.compiled.jit import kernel
+
+Array = np.ndarray
+rules: Any = globals()["rules"]
+bots: Any = globals()["bots"]
+value: Any = globals()["value"]
+
+STATE, BOARD, NETWORK, AIM, JUDGE = rules.STATE, rules.BOARD, value.NETWORK, value.AIM, value.JUDGE
+LAST_PHASE = bots.PHASES - 1
+
+
+@kernel
+def judge(
+    states_bytes: Array, aims_bytes: Array, board_bytes: Array, network_bytes: Array, judge_bytes: Array, values: Array
+) -> None:
+    """Write what each row is worth to its aim's seat, as if that seat's turn ended there."""
+    states, aims = states_bytes.view(STATE)[:, 0], aims_bytes.view(AIM)[:, 0]
+    board, network, judge = board_bytes.view(BOARD)[0], network_bytes.view(NETWORK)[0], judge_bytes.view(JUDGE)[0]
+    for row in range(len(states)):
+        state, aim = states[row], aims[row]
+        value.read_background(judge, network, state, board, aim)
+        value.read_features(judge, state, board, aim.seat, LAST_PHASE)
+        value.make_forecast(judge, network, state, board, aim.seat)
+        values[row] = value.value_of(judge.forecast, board, aim)
