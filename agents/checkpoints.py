@@ -1,5 +1,6 @@
 """Checkpoints: a safetensors file whose header holds JSON, so that one atomic write stores all of it."""
 
+import contextlib
 import json
 import warnings
 from collections.abc import Mapping, Sequence
@@ -157,12 +158,19 @@ def load_checkpoint(path: PathLike, game: Game, *, any_table: bool = False, ship
     return Network(checked_tensors(path, tensors, dense.sizes), dense.value_weights)
 
 
+def resized(game: Game, players: Any) -> Game:
+    return game if players == game.num_players else game.from_options(**game.options | {"num_players": players})
+
+
 def _check_table(path: Path, header: _Header, game: Game, shipped: bool) -> None:
     options = ", ".join(f"{key}={brief(one)}" for key, one in header.options.items() if key not in _ONLY_FOR_TRAINING)
-    if game.num_players not in (header.options.get("num_players"), *header.table_sizes):
-        players = ", ".join(map(brief, header.table_sizes or [header.options.get("num_players")]))
-        raise InputError(f"{path}: a checkpoint for {players} players, not {game.num_players}")
-    if header.num_teams != game.num_teams:
+    players = header.options.get("num_players")
+    if game.num_players not in (players, *header.table_sizes):
+        sizes = ", ".join(map(brief, header.table_sizes or [players]))
+        raise InputError(f"{path}: a checkpoint for {sizes} players, not {game.num_players}")
+    with contextlib.suppress(InputError):  # files that cannot seat so many are not those that it was trained with
+        game = resized(game, players)
+    if header.num_teams != game.num_teams and game.num_players == players:
         raise InputError(f"{path}: a checkpoint for another mode: it was trained with {options}")
     if game.stored_as(header.fingerprint) is None:
         if not shipped:

@@ -8,7 +8,7 @@ from tabletop.core.game import Game
 from tabletop.errors import InputError, brief
 
 CHAMPIONS = Path(__file__).with_name("champions")
-NEWEST_EDITION = 1
+NEWEST_EDITION = 2
 CHAMPION = re.compile(r"champion(?::([0-9]{1,9}))?")
 
 

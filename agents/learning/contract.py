@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, cast
 
-from agents.checkpoints import Snapshot, Tensors
+from agents.checkpoints import Snapshot, Tensors, resized
 from agents.learning.recipe import Recipe
 from agents.learning.replicas import Replicas
 from tabletop.core.game import Game
@@ -29,12 +29,8 @@ class Setup:
 
     def tables(self) -> list[Game]:
         """The game at each of the recipe's `table_sizes`."""
-        return [self._table(size) for size in self.recipe.table_sizes or [self.game.num_players]]
-
-    def _table(self, size: int) -> Game:
-        game = self.game
         try:
-            return game if size == game.num_players else game.from_options(**game.options | {"num_players": size})
+            return [resized(self.game, size) for size in self.recipe.table_sizes or [self.game.num_players]]
         except InputError as error:
             raise InputError(f"table_sizes: {error}") from None
 

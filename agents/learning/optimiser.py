@@ -14,6 +14,7 @@ from torch.optim.adam import adam
 _MOMENTUM = 0.9
 _ADAM: Any = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-5, "weight_decay": 0.0, "amsgrad": False, "maximize": False}
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+_NEGLIGIBLE = 1e-8  # the momentum of a rare input fades until its products are subnormal, which is very slow
 _ADAM_STEP_SIZE = 0.2  # the usual root mean square of Adam's update, so that one learning rate serves both
 
 
@@ -22,7 +23,7 @@ def orthogonalise(matrix: torch.Tensor) -> torch.Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalise(matrix.T).T
     first, second, third = _NEWTON_SCHULZ
-    matrix = matrix / (matrix.norm() + 1e-12)
+    matrix = torch.hardshrink(matrix / (matrix.norm() + 1e-12), _NEGLIGIBLE)
     for _ in range(5):
         gram = matrix @ matrix.T
         matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=second, alpha=third), matrix, beta=first)

@@ -93,9 +93,7 @@ class League(Stored, frozen=True):
     snapshots: Annotated[int, Meta(ge=1, le=1000)] = 10  # taken evenly through the run
     focus: Annotated[float, Meta(ge=0, le=10)] = 2.0  # an opponent is met in proportion to (1 - wins against it)^focus
     alone: Share = 0.5  # the share of the other games in which the opponent has all teams but one
-    partners: Share = (
-        0.0  # the share of all games in which an opponent takes seats at random, on the learner's team too
-    )
+    partners: Share = 0.0  # the share of all games in which one takes seats at random, on the learner's team too
 
 
 class Evaluation(Stored, frozen=True):

@@ -15,7 +15,7 @@ from tabletop.core.players import Player
 from tabletop.core.state import State, View
 from tabletop.errors import InputError, brief
 
-DEFAULT_WIDTH, MAX_WIDTH = 4, 1000
+DEFAULT_WIDTH, MAX_WIDTH = 2, 1000
 WIN_POINTS = 100.0  # what a win is worth, beside the lead in points
 _TURNS_AT_ONCE = 1 << 14  # they take 2 kB each
 _REMEMBERED_GAMES = 1 << 15

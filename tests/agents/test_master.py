@@ -182,12 +182,19 @@ def test_a_checkpoint_plays_by_name_and_survives_pickling(tmp_path):
         ("master:", "width must be"),
         ("master:2:", "no run folder or checkpoint"),
         ("master:2:nowhere", "no run folder or checkpoint 'nowhere'"),
-        (f"master:2:{MASTERS / 'noria-2.safetensors'}", "for 2 players, not 4"),
     ],
 )
 def test_a_bad_name_is_refused(name, message):
     with pytest.raises(InputError, match=message):
         agents.load(name, noria_env.game())
+
+
+def test_a_network_plays_only_at_the_sizes_that_it_was_trained_at(tmp_path):
+    game, path = noria_env.game(num_players=2), tmp_path / "small.safetensors"
+    save_checkpoint(path, agents.load("master", game).network, game, 0, table_sizes=[2, 3])
+    assert agents.load(f"master:7:{path}", noria_env.game(num_players=3)).width == 7
+    with pytest.raises(InputError, match="for 2, 3 players, not 4"):
+        agents.load(f"master:7:{path}", noria_env.game())
 
 
 def test_a_network_of_another_shape_is_refused(tmp_path):

@@ -43,8 +43,8 @@ def test_a_factory_is_called_with_the_game():
 
 
 def test_a_table_with_no_champion_is_told_which_there_are():
-    with pytest.raises(InputError, match=r"no champion wavelength-12.*wavelength-4"):
-        agents.load("champion", wavelength_env.game(num_players=12))
+    with pytest.raises(InputError, match=r"no champion:1 for wavelength-12.*wavelength-4"):
+        agents.load("champion:1", wavelength_env.game(num_players=12))
 
 
 def test_sample_draws_from_the_policy_where_the_bare_name_takes_the_likeliest(tmp_path):

@@ -24,6 +24,11 @@ def test_orthogonalising_keeps_the_singular_vectors_and_brings_the_values_near_o
     assert np.linalg.svd(result, compute_uv=False) == pytest.approx(1, abs=0.33)
 
 
+def test_a_faded_column_counts_as_zero_so_that_no_product_is_subnormal():
+    matrix = torch.tensor([[3.0, 1e-25, 0.0], [0.0, -1e-30, 4.0]])
+    assert orthogonalise(matrix)[:, 1].tolist() == [0, 0]
+
+
 def test_muon_takes_a_nesterov_step_of_adams_size_and_adam_takes_the_rest():
     matrix, bias = torch.nn.Parameter(torch.zeros(4, 9)), torch.nn.Parameter(torch.zeros(2))
     optimiser = Optimiser([matrix, bias], [matrix], torch.float32)

@@ -28,6 +28,7 @@ STYLES: dict[str, dict[str, float]] = {
     "careful": {"caution": 0.15, "margin": 9, "doubt": 0.7},
     "stubborn": {"caution": 0.05, "pride": 2},
     "meek": {"caution": 0.4, "margin": 13, "pride": -0.5},
+    "wary": {"margin": 6, "doubt": 1.5},
     "sloppy": {"wobble": 6},
 }
 
