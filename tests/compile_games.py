@@ -11,6 +11,7 @@ def compile_game(name):
     from agents import load
     from agents.network import Network
     from agents.search.mcts import SearchPlayer
+    from agents.search.value import Planner
     from experiments.games import built_in_game
     from tabletop import Batch
     from tabletop.core.players import HeuristicPlayer
@@ -26,7 +27,10 @@ def compile_game(name):
     for player in (HeuristicPlayer(game), SearchPlayer(game, 2), SearchPlayer(game, 2, network)):
         player.act(state.view(0))
     if name == "noria":
-        load("master:2", game).act(state.view(0))
+        master = load("master", game)
+        master.act(state.view(0))
+        planner = Planner(game, master.network.tensors)
+        planner.judge(game, batch.states, planner.aims(np.zeros(2, np.int64), 0, 1.0))
     game.engine.kernels.play_out(state.data, game.engine.board_bytes, batch.seeds)
 
 

@@ -81,7 +81,7 @@ from experiments.training.config import default_settings
 for package in (noria_env, wavelength_env):
     game = package.game()
     state = game.new(0)
-    state.apply(agents.load("champion" if game.name in sys.argv else "heuristic", game).act(state.view(0))[0])
+    state.apply(agents.load("champion", game).act(state.view(0))[0])
     print(default_settings(game.name)["game"], game.fingerprint, package.__file__.startswith(sys.prefix))
 """
 
@@ -90,8 +90,7 @@ def test_the_deck_components_configs_and_champions_work(install):
     import noria_env
     import wavelength_env
 
-    champions = [path.stem.partition("-")[0] for path in ROOT.glob("agents/champions/*/*.safetensors")]
-    lines = install.run("python", "-c", _USE_THE_DATA, *champions, NUMBA_DISABLE_JIT="1").splitlines()
+    lines = install.run("python", "-c", _USE_THE_DATA, NUMBA_DISABLE_JIT="1").splitlines()
     assert lines == [f"{game.name} {game.fingerprint} True" for game in (noria_env.game(), wavelength_env.game())]
 
 

@@ -60,7 +60,7 @@ class Rollout:
             if teacher and len(rows):
                 actions[rows] = self._consult(teacher, rows, actions[rows], progress / self._recipe.imitation.until)
             if strength:
-                now = strength * self._shaping.potential(step.observation[rows])
+                now = strength * self._shaping.potential(step.observation)[rows]
                 rewards[time - 1, rows, movers] += shaped.rise(rows, movers, now)
             if games.tastes.size:
                 now = games.tastes.potential(step.observation, rows, tastes)

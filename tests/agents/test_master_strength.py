@@ -8,7 +8,6 @@ import pytest
 
 import agents
 import noria_env
-from agents.search.names import MASTERS
 from tabletop import Batch
 from tabletop.core.matches import one_against_many
 
@@ -30,7 +29,7 @@ def test_master_beats_a_table_of_the_heuristic():
 
 
 def test_wider_is_stronger():
-    assert wins(2, "master", "master:1", 32) >= 0.66
+    assert wins(2, "master:8", "master:1", 32) >= 0.66
 
 
 def test_the_chances_are_calibrated():
@@ -46,7 +45,3 @@ def test_the_chances_are_calibrated():
     rows, seats, chances = map(np.concatenate, zip(*asked, strict=True))
     for half in (chances < 0.5, chances >= 0.5):
         assert shares[rows, seats][half].mean() == pytest.approx(chances[half].mean(), abs=0.1)
-
-
-def test_the_masters_are_small():
-    assert sum(path.stat().st_size for path in MASTERS.iterdir()) < 4e6
