@@ -14,7 +14,7 @@ _TRUST = 0.6  # the weight of the value after a round, against that of those bef
 def best_turns(planner: Planner, game: Game, states: np.ndarray, aims: np.ndarray, width: int) -> np.ndarray:
     """For each row, the record of the best of up to `width` candidates."""
     turns = planner.plan(game, states, aims, (width + 1) // 2, width)
-    values, ends, room = turns["value"].copy(), _ends(game, turns).copy(), width
+    values, ends, room = turns["value"].copy(), ends_of(game, turns).copy(), width
     while room > 1:
         ranks = np.argsort(-values, axis=1, kind="stable").argsort(axis=1)
         is_kept = (ranks < room) & (values >= values.max(axis=1, keepdims=True) - _MARGIN)
@@ -33,11 +33,11 @@ def _play_round(planner: Planner, game: Game, states: np.ndarray, aims: np.ndarr
         movers, to_move = aims[rows], game.engine.records(states)["to_move"][rows]
         movers["seat"] = np.where(to_move == NOBODY, movers["seat"], to_move)
         turns = planner.plan(game, states[rows], movers, 1)
-        values[rows], states[rows] = turns["value"][:, 0], _ends(game, turns)[:, 0]
+        values[rows], states[rows] = turns["value"][:, 0], ends_of(game, turns)[:, 0]
         rows = rows[movers["seat"] != aims["seat"][rows]]
     return values, states
 
 
-def _ends(game: Game, turns: np.ndarray) -> np.ndarray:
+def ends_of(game: Game, turns: np.ndarray) -> np.ndarray:
     """A turn's record begins with the state that it ends in. NumPy copies bytes far faster than nested records."""
     return turns[..., None].view(np.uint8)[..., : game.engine.state_type.itemsize]

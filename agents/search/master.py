@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.search.hooks import check_hooks
-from agents.search.lookahead import best_turns
+from agents.search.lookahead import best_turns, ends_of
 from agents.search.value import Planner
+from tabletop.compiled.records import NOBODY
 from tabletop.core.arrays import whole_numbers, within
 from tabletop.core.game import Game
 from tabletop.core.players import Player
@@ -17,6 +18,9 @@ from tabletop.errors import InputError, brief
 
 DEFAULT_WIDTH, MAX_WIDTH = 2, 1000
 WIN_POINTS = 100.0  # what a win is worth, beside the lead in points
+# A network learns among rivals with tastes and careless moments, so among equals it overrates the odds of the seat
+# that has just played by about this factor, at every size of table. It is taken out of what is reported.
+_OPTIMISM = 1.55
 _TURNS_AT_ONCE = 1 << 14  # they take 2 kB each
 _REMEMBERED_GAMES = 1 << 15
 
@@ -84,7 +88,7 @@ class MasterPlayer(Player):
         """For each row, a weight of 1 on the action that it would play, and the chance that the seat to move wins."""
         turns = self._best_turns(view.game, view.states, view.seat, self.width)
         weights = np.arange(view.game.num_actions) == turns["line"]["actions"][:, :1]
-        return weights.astype(np.float64), turns["forecast"]["chances"][:, 0].astype(np.float64)
+        return weights.astype(np.float64), _chances(view.game, turns)[:, 0]
 
     def best_turn(self, state: State) -> Turn:
         """How the seat to move should play the rest of its turn.
@@ -162,8 +166,13 @@ def _table(state: State) -> tuple[str, str, int]:
     return state.game.env_id, state.game.fingerprint, state.game.num_players
 
 
-def _by_seat(game: Game, turns: np.ndarray, seats: np.ndarray) -> np.ndarray:
-    """A forecast lists the seats from the one that played the turn."""
-    places = (np.arange(game.num_players) - seats[:, None]) % game.num_players
-    chances = np.take_along_axis(turns["forecast"]["chances"], places, axis=1).astype(np.float64)
+def _chances(game: Game, turns: np.ndarray) -> np.ndarray:
+    """The seats are listed from the one that played the turn."""
+    chances = turns["forecast"]["chances"][:, : game.num_players].astype(np.float64)
+    chances[game.engine.records(ends_of(game, turns).copy())["to_move"] != NOBODY, 0] /= _OPTIMISM
     return chances / chances.sum(axis=1, keepdims=True)
+
+
+def _by_seat(game: Game, turns: np.ndarray, seats: np.ndarray) -> np.ndarray:
+    places = (np.arange(game.num_players) - seats[:, None]) % game.num_players
+    return np.take_along_axis(_chances(game, turns), places, axis=1)

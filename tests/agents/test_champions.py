@@ -1,4 +1,7 @@
-"""Fixed seeds, on which no champion was trained or picked."""
+"""Fixed seeds, on which no champion was trained or picked.
+
+Each threshold is the published figure, less about two standard errors of a sample of this size.
+"""
 
 import hashlib
 from pathlib import Path
@@ -23,28 +26,33 @@ def wins(game, player, rival, games):
     return one_against_many(game, agents.load(player, game), agents.load(rival, game), games, SEED).win_shares.mean()
 
 
-@pytest.mark.parametrize(("players", "least"), [(2, 0.75), (3, 0.6), (4, 0.5)])
-def test_norias_champions_beat_the_heuristic(players, least):
-    assert wins(noria_env.game(num_players=players), "champion", "heuristic", 240) >= least
+@pytest.mark.parametrize(("players", "least"), [(2, 0.82), (3, 0.63), (4, 0.59)])
+def test_norias_champion_beats_the_first(players, least):
+    assert wins(noria_env.game(num_players=players), "champion", "champion:1", 204) >= least
+
+
+@pytest.mark.parametrize(("players", "least"), [(2, 0.98), (3, 0.98), (4, 0.92)])
+def test_norias_champion_beats_the_heuristic(players, least):
+    assert wins(noria_env.game(num_players=players), "champion", "heuristic", 96) >= least
 
 
 @pytest.mark.parametrize("style", ["refinement", "settlement", "exploration", "research", "balanced"])
 def test_norias_champion_beats_every_other_style(style):
-    assert wins(noria_env.game(), "champion", f"heuristic:{style}", 80) >= 0.35
+    assert wins(noria_env.game(), "champion", f"heuristic:{style}", 60) >= 0.9
 
 
 def test_wavelengths_champion_beats_the_heuristic_team():
-    assert wins(wavelength_env.game(), "champion", "heuristic", 4000) >= 0.64
+    assert wins(wavelength_env.game(), "champion", "heuristic", 4000) >= 0.66
 
 
-@pytest.mark.parametrize(("mode", "size"), [("teams", 4), ("teams", 7), ("teams", 12), ("coop", 2), ("coop", 5)])
+@pytest.mark.parametrize(("mode", "size"), [("teams", 4), ("teams", 9), ("coop", 2), ("coop", 5)])
 def test_wavelengths_champion_has_no_code_and_partners_the_script_as_well_as_a_script(mode, size):
     game = wavelength_env.game(mode=mode, num_players=size)
     parts = "none", "psychic", "guessers", "all"
     (script, _), (psychic, _), (guessers, _), (alone, wild) = (
         partners.play(game, "champion", part, 1000, SEED) for part in parts
     )
-    assert min(psychic, guessers) >= script - 0.02  # about a standard error
+    assert min(psychic, guessers) >= script - 0.01
     assert alone > script + 0.12
     assert wild < 0.002
 

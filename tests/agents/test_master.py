@@ -166,7 +166,7 @@ def test_a_turn_longer_than_a_line_remembers_is_played_in_parts():
 
 def test_a_checkpoint_plays_by_name_and_survives_pickling(tmp_path):
     game = noria_env.game(num_players=2)
-    path = shutil.copy(MASTERS / "noria-2.safetensors", tmp_path)
+    path = shutil.copy(MASTERS / "noria.safetensors", tmp_path)
     players = [agents.load(name, game) for name in ("master:3", f"master:3:{path}")]
     players.append(pickle.loads(pickle.dumps(players[0])))
     view = game.new(0).view(0)
