@@ -48,9 +48,7 @@ def test_an_opponent_that_wins_more_is_met_more():
     assert [one.record for one in rivals.opponents] == pytest.approx([0.75, 0.25], abs=0.001)
     weak, strong = 0.25**2 + 0.02, 0.75**2 + 0.02
     opponents = seatings(rivals, noria_env.game(num_players=2)).max(axis=1)
-    assert opponents.mean() == pytest.approx(
-        strong / (weak + strong), abs=0.01
-    )
+    assert opponents.mean() == pytest.approx(strong / (weak + strong), abs=0.01)
 
 
 def test_a_new_past_self_replaces_the_one_that_is_easiest_to_beat():

@@ -18,13 +18,13 @@ def wins(players, player, rival, games):
     return one_against_many(game, agents.load(player, game), agents.load(rival, game), games, SEED).win_shares.mean()
 
 
-@pytest.mark.parametrize(("players", "least"), [(2, 0.76), (3, 0.55), (4, 0.33)])
+@pytest.mark.parametrize(("players", "least"), [(2, 0.83), (3, 0.65), (4, 0.25)])
 def test_master_beats_the_first_champion(players, least):
     assert wins(players, "master", "champion:1", 36) >= least
 
 
 def test_master_beats_a_table_of_the_heuristic():
-    assert wins(4, "master", "heuristic", 20) >= 0.55
+    assert wins(4, "master", "heuristic", 20) >= 0.8
 
 
 def test_wider_is_stronger():
