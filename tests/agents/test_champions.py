@@ -57,6 +57,11 @@ def test_wavelengths_champion_has_no_code_and_partners_the_script_as_well_as_a_s
     assert wild < 0.002
 
 
+def test_the_coop_champion_wins_more_often_than_the_heuristic():
+    game = wavelength_env.game(mode="coop")
+    assert wins(game, "champion", "random", 4000) > wins(game, "heuristic", "random", 4000) + 0.03
+
+
 def test_the_first_champions_code_shows_as_wild_dials():
     assert partners.play(wavelength_env.game(mode="coop"), "champion:1", "all", 100, SEED)[1] > 0.05
 
@@ -66,6 +71,11 @@ def test_the_shipped_weights_are_small_and_each_champion_has_its_config():
     for edition, folder in (("1", "champions"), ("2", "champions/2")):
         made = {path.stem for path in (CONFIGS / folder).glob("*.toml")}
         assert {path.stem for path in (CHAMPIONS / edition).iterdir()} <= made
+
+
+def test_each_first_champions_config_has_its_command():
+    for path in (CHAMPIONS / "1").iterdir():
+        assert "tabletop train" in (CONFIGS / "champions" / f"{path.stem}.toml").read_text()
 
 
 def test_every_stage_of_the_shipped_players_is_a_valid_config():

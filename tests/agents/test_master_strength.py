@@ -7,6 +7,7 @@ import pytest
 
 import agents
 import noria_env
+from agents.search.names import MASTERS
 from tabletop.core.matches import one_against_many
 from tests.agents.calibration import forecasts
 
@@ -36,3 +37,7 @@ def test_the_chances_are_calibrated():
     chances, shares = forecasts(players=3, games=60, seed=SEED)
     for half in (chances < 0.5, chances >= 0.5):
         assert shares[half].mean() == pytest.approx(chances[half].mean(), abs=0.1)
+
+
+def test_the_masters_are_small():
+    assert sum(path.stat().st_size for path in MASTERS.iterdir()) < 4e6
