@@ -36,7 +36,9 @@ class Rollout:
         self._game = game = games.batch.game
         self._shaping = Shaping(game, recipe.reward)
         room = recipe.ppo.rollout_steps * recipe.ppo.games
-        self._inputs = torch.zeros((room + _BLOCK, policy.num_inputs))
+        self._inputs = torch.zeros((room + _BLOCK, policy.num_inputs), device=policy.device)
+        staged = 0 if self._inputs.is_cpu else recipe.ppo.games * game.num_players + _BLOCK
+        self._staging = torch.zeros((staged, policy.num_inputs), pin_memory=self._inputs.is_cuda)
         self._masks = np.empty((room, game.num_actions), np.int8)
         self._actions, self._log_probs = np.empty(room, np.int64), np.empty(room, np.float32)
         self.decisions = 0
@@ -98,8 +100,10 @@ class Rollout:
         seat_advantages([[0]], [[0]], [[[0]]], [[True]])
 
     def _write_inputs(self, seen: np.ndarray, rows: np.ndarray, tastes: np.ndarray, out: torch.Tensor) -> torch.Tensor:
-        _gather(seen, rows, self._policy.entries.view(np.uint64), tastes, out.numpy())
-        return out.to(self._policy.device)
+        """Inputs cross to the device once, and stay there for the update."""
+        written = out if out.is_cpu else self._staging[: len(out)]
+        _gather(seen, rows, self._policy.entries.view(np.uint64), tastes, written.numpy())
+        return out.copy_(written)
 
     def _decide(self, rows: np.ndarray, tastes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         step, kept = self.games.step, slice(self.decisions, self.decisions + len(rows))
@@ -140,7 +144,9 @@ class Rollout:
         seen, tastes = games.batch.final_observation(seats, rows), games.seat_tastes[rows, seats]
         rewards[rows, seats] += tasted.rise(rows, seats, games.tastes.potential(seen, each, tastes))
         if len(cut := np.flatnonzero(step.truncated[rows])):
-            inputs = self._write_inputs(seen, cut, tastes[cut], torch.empty(len(cut), self._policy.num_inputs))
+            inputs = self._write_inputs(
+                seen, cut, tastes[cut], self._inputs.new_empty(len(cut), self._policy.num_inputs)
+            )
             final_values[rows[cut], seats[cut]] = self._policy.outputs(inputs)[1].numpy(force=True)
 
     def explained_variance(self) -> float:
@@ -154,11 +160,11 @@ class Rollout:
         Each part is the first fields of a `Minibatch`.
         """
         size = -(-len(self.usable) // (count * _BLOCK)) * _BLOCK
-        columns = self._masks.view(np.bool_), self._actions, self._log_probs, self._values, self._advantages
-        for part in np.resize(self._rng.permutation(self.usable), (count, size)):
-            inputs = self._inputs.index_select(0, torch.from_numpy(part))
-            tensors = inputs, *(torch.from_numpy(column.take(part, 0)) for column in columns)
-            yield [tensor.to(self._policy.device) for tensor in tensors]
+        kept = self._masks.view(np.bool_), self._actions, self._log_probs, self._values, self._advantages
+        device = self._policy.device
+        columns = self._inputs, *(torch.as_tensor(column[: self.decisions], device=device) for column in kept)
+        for part in torch.as_tensor(np.resize(self._rng.permutation(self.usable), (count, size)), device=device):
+            yield [column.index_select(0, part) for column in columns]
 
 
 @kernel
