@@ -13,7 +13,7 @@ import safetensors.numpy
 from msgspec import Meta, Struct
 
 from agents.network import Network
-from tabletop.core.game import Game
+from tabletop.core.game import Game, with_options
 from tabletop.core.players import Player
 from tabletop.errors import InputError, InputWarning, brief
 from tabletop.storage.files import MEGABYTE, PathLike, read_bytes, write_atomically
@@ -158,10 +158,6 @@ def load_checkpoint(path: PathLike, game: Game, *, any_table: bool = False, ship
     return Network(checked_tensors(path, tensors, dense.sizes), dense.value_weights)
 
 
-def resized(game: Game, players: Any) -> Game:
-    return game if players == game.num_players else game.from_options(**game.options | {"num_players": players})
-
-
 def _check_table(path: Path, header: _Header, game: Game, shipped: bool) -> None:
     options = ", ".join(f"{key}={brief(one)}" for key, one in header.options.items() if key not in _ONLY_FOR_TRAINING)
     players = header.options.get("num_players")
@@ -169,7 +165,7 @@ def _check_table(path: Path, header: _Header, game: Game, shipped: bool) -> None
         sizes = ", ".join(map(brief, header.table_sizes or [players]))
         raise InputError(f"{path}: a checkpoint for {sizes} players, not {game.num_players}")
     with contextlib.suppress(InputError):  # files that cannot seat so many are not those that it was trained with
-        game = resized(game, players)
+        game = with_options(game, {"num_players": players})
     if header.num_teams != game.num_teams and game.num_players == players:
         raise InputError(f"{path}: a checkpoint for another mode: it was trained with {options}")
     if game.stored_as(header.fingerprint) is None:

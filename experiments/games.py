@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Mapping
 from typing import Any
 
-from tabletop.core.game import Game
+from tabletop.core.game import Game, with_options
 from tabletop.errors import InputError, brief, suggestion
 
 PACKAGES = {"noria": "noria_env", "wavelength": "wavelength_env"}
@@ -20,7 +20,7 @@ def built_in_game(name: object, options: Mapping[str, Any] | None = None) -> Gam
 def find_game(game: str | Game, options: Mapping[str, Any] | None = None) -> Game:
     """A game given as itself, by name, or as `module:factory`, where `factory(**options)` returns it."""
     if isinstance(game, Game):
-        return game.from_options(**game.options | dict(game.live_options) | dict(options)) if options else game
+        return with_options(game, options or {})
     if not isinstance(game, str) or ":" not in game:
         return built_in_game(game, options)
     module, _, factory = game.partition(":")

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, cast
 
-from agents.checkpoints import Snapshot, Tensors, resized
+from agents.checkpoints import Snapshot, Tensors
 from agents.learning.recipe import Recipe
 from agents.learning.replicas import Replicas
-from tabletop.core.game import Game
+from tabletop.core.game import Game, with_options
 from tabletop.core.players import Player
 from tabletop.errors import InputError, require
 
@@ -30,7 +30,8 @@ class Setup:
     def tables(self) -> list[Game]:
         """The game at each of the recipe's `table_sizes`."""
         try:
-            return [resized(self.game, size) for size in self.recipe.table_sizes or [self.game.num_players]]
+            sizes = self.recipe.table_sizes or [self.game.num_players]
+            return [with_options(self.game, {"num_players": size}) for size in sizes]
         except InputError as error:
             raise InputError(f"table_sizes: {error}") from None
 

@@ -41,7 +41,7 @@ class Ppo(Stored, frozen=True):
 
 
 class Term(Stored, frozen=True):
-    """Pays a seat for each rise in weight x entry^power, where the entry is one of its observation."""
+    """Pays a seat for each rise in weight x entry^power, for each entry of its observation that matches a pattern."""
 
     observation: str
     weight: Annotated[float, Meta(ge=-1000, le=1000)]

@@ -3,16 +3,17 @@
 import numpy as np
 
 from agents.learning.recipe import Reward
+from agents.learning.tastes import matching
 from tabletop.core.game import Game
-from tabletop.errors import one_of
 
 
 class Shaping:
     def __init__(self, game: Game, reward: Reward) -> None:
-        names = game.observation_names
-        self._entries = [one_of("reward.shaping.observation", term.observation, names) for term in reward.shaping]
-        self._weights = np.array([term.weight for term in reward.shaping], np.float32)
-        self._powers = np.array([term.power for term in reward.shaping], np.float32)
+        key = "reward.shaping.observation"
+        terms = [(entry, term) for term in reward.shaping for entry in matching(game, key, term.observation)]
+        self._entries = [entry for entry, _ in terms]
+        self._weights = np.array([term.weight for _, term in terms], np.float32)
+        self._powers = np.array([term.power for _, term in terms], np.float32)
         self._until = reward.shaping_until
 
     def strength(self, progress: float) -> float:

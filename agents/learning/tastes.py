@@ -14,6 +14,8 @@ _LATE = 0.75  # of the run
 def matching(game: Game, key: str, pattern: str) -> list[int]:
     """The entries of the observation whose names match a pattern."""
     names = game.observation_names
+    if pattern in names:  # even if it holds a bracket
+        return [names.index(pattern)]
     if entries := [entry for entry, name in enumerate(names) if fnmatch.fnmatchcase(name, pattern)]:
         return entries
     raise InputError(f"{key}: {brief(pattern)} matches no entry of the observation: {suggestion(pattern, names)}")

@@ -232,3 +232,9 @@ class Game(abc.ABC):
 def _class(given: type | str) -> Any:
     """A class, given as itself or as `module:name`."""
     return pkgutil.resolve_name(given) if isinstance(given, str) else given
+
+
+def with_options(game: Game, changes: Mapping[str, Any]) -> Game:
+    """The same game but for these options. It keeps its `live_options`."""
+    options = game.options | dict(game.live_options)
+    return game if changes.items() <= options.items() else game.from_options(**options | dict(changes))

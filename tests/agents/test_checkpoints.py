@@ -9,6 +9,7 @@ import noria_env
 import wavelength_env
 from agents.checkpoints import load_checkpoint, read_tensors, save_checkpoint, write_tensors
 from tabletop import InputError
+from tabletop.core.matches import one_against_many
 from tests.agents.networks import untrained
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -89,3 +90,10 @@ def test_the_sample_of_version_1_plays():
     game = wavelength_env.game()
     state = game.new(0)
     assert agents.load(SAMPLES / "run-v1", game).act(state.view(0))[0] in state.legal_actions()
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_the_sample_of_a_value_for_several_sizes_of_table_still_knows_how_to_win(players):
+    game = noria_env.game(num_players=players)
+    player = agents.load(f"master:1:{SAMPLES / 'value-checkpoint-v2.safetensors'}", game)
+    assert one_against_many(game, player, agents.load("heuristic", game), 8, 0).win_shares.mean() > 0.6

@@ -69,3 +69,9 @@ def test_shaping_weighs_entries_of_the_observation_and_fades_to_nothing():
     observation[0, game.observation_names.index(name)] = 4 / 9
     assert shaping.potential(observation) == pytest.approx([3 * 2 / 3])
     assert [shaping.strength(progress) for progress in (0, 0.3, 0.6, 1)] == pytest.approx([1, 0.5, 0, 0])
+
+
+def test_a_shaping_pattern_pays_for_each_entry_that_it_matches():
+    game, terms = noria_env.game(), (("players.self.ships.*", 2), ("players.self.ships.energy", 1))
+    shaping = Shaping(game, recipe.Reward(shaping=tuple(recipe.Term(observation=name, weight=w) for name, w in terms)))
+    assert shaping.potential(np.full((1, game.observation_size), 0.5, np.float32)) == pytest.approx([(3 * 2 + 1) / 2])

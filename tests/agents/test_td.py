@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -14,9 +17,11 @@ from agents.learning.td_loss import outputs_of
 from agents.learning.td_recipe import Td
 from agents.search.hooks import value_kernels
 from agents.search.value import Planner, shapes
+from experiments.training.run_folder import read_metrics
 from noria_env.storage.components import SHIPPED_COMPONENTS
 from tabletop import InputError
 from tabletop.core.matches import one_against_many
+from tests.agents.pebbles import Pebbles
 
 GAME = noria_env.game(num_players=2)
 TINY = {"games": 2, "width": 1, "memory": 100, "minibatch": 64, "reuse": 2}
@@ -99,6 +104,14 @@ def test_a_run_with_a_users_components_starts_from_another_table_and_plays(tmp_p
     assert read_tensors(second / "checkpoints/best.safetensors", 2)[1]["steps"] == 2 * 2 * 3 * (1 + 12)
     player = agents.load(f"master:1:{second}", game)
     assert one_against_many(game, player, agents.load("random", game), 3, 0).win_shares.all()
+
+
+def test_the_sample_run_carries_on_with_its_own_settings(tmp_path):
+    run = shutil.copytree(Path(__file__).parents[1] / "samples" / "td-run-v1", tmp_path / "run")
+    before = read_metrics(run)
+    experiments.train(Pebbles(), out=run, resume=True, steps=100)
+    after = read_metrics(run)
+    assert after[: len(before)] == before and before[-1]["steps"] < 100 <= after[-1]["steps"] < 100 + 2 * 8
 
 
 @pytest.mark.parametrize(

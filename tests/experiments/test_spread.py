@@ -184,12 +184,14 @@ def test_ctrl_c_saves_every_seed_and_leaves_no_worker(tmp_path):
 
     config = _CONFIG.replace("snapshots = 3", "snapshots = 1000")
     (tmp_path / "run.toml").write_text(f"seeds = [0, 1]\n{config}")
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits one that is ignored
     threading.Thread(target=press_once_both_train).start()
     try:
         with pytest.raises(KeyboardInterrupt, match="--resume carries on"):
             train("wavelength", config=tmp_path / "run.toml", out=tmp_path / "run", steps=10**6, workers=2)
     finally:
         over.set()
+        signal.signal(signal.SIGINT, before)
     for folder in runs:
         saved = json.loads((folder / run_folder.SUMMARY).read_text())
         assert saved["steps"] >= max(run_folder.snapshots(folder)) and not saved["finished"]
