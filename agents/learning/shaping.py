@@ -11,18 +11,20 @@ class Shaping:
     def __init__(self, game: Game, reward: Reward) -> None:
         key = "reward.shaping.observation"
         terms = [(entry, term) for term in reward.shaping for entry in matching(game, key, term.observation)]
-        self._entries = [entry for entry, _ in terms]
+        self._entries = np.array([entry for entry, _ in terms], np.int64)
         self._weights = np.array([term.weight for _, term in terms], np.float32)
-        self._powers = np.array([term.power for _, term in terms], np.float32)
+        self._powers = {place: term.power for place, (_, term) in enumerate(terms) if term.power != 1}
         self._until = reward.shaping_until
 
     def strength(self, progress: float) -> float:
-        return max(1 - progress / self._until, 0) if self._entries and self._until else 0
+        return max(1 - progress / self._until, 0) if len(self._entries) and self._until else 0
 
     def potential(self, observations: np.ndarray) -> np.ndarray:
         """A seat is paid the change in this from each of its decisions to its next."""
-        entries = observations[:, self._entries]
-        return (np.sign(entries) * np.abs(entries) ** self._powers * self._weights).sum(axis=1)
+        entries = observations.take(self._entries, axis=1)
+        for place, power in self._powers.items():
+            entries[:, place] = np.copysign(np.abs(entries[:, place]) ** power, entries[:, place])
+        return entries @ self._weights
 
 
 class Potentials:
