@@ -19,8 +19,8 @@ from tabletop.errors import InputError, brief
 DEFAULT_WIDTH, MAX_WIDTH = 2, 1000
 WIN_POINTS = 100.0  # what a win is worth, beside the lead in points
 # A network learns among rivals with tastes and careless moments, so among equals it overrates the odds of the seat
-# that has just played by about this factor, at every size of table. It is taken out of what is reported.
-_OPTIMISM = 1.55
+# that has just played by about this factor, as fitted to the shipped one. It is taken out of what is reported.
+_OPTIMISM = 1.3
 _TURNS_AT_ONCE = 1 << 14  # they take 2 kB each
 _REMEMBERED_GAMES = 1 << 15
 

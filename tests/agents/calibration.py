@@ -23,6 +23,6 @@ def forecasts(players, games, seed):
 
 if __name__ == "__main__":
     for players in (2, 3, 4):
-        chances, shares = forecasts(players, games=300, seed=778)
+        chances, shares = forecasts(players, games=600, seed=780)
         fifths = [np.minimum(chances // 0.2, 4) == fifth for fifth in range(5)]
         print(f"{players} players:", *(f"{chances[one].mean():.0%} won {shares[one].mean():.0%};" for one in fifths))

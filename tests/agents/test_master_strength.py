@@ -19,7 +19,7 @@ def wins(players, player, rival, games):
     return one_against_many(game, agents.load(player, game), agents.load(rival, game), games, SEED).win_shares.mean()
 
 
-@pytest.mark.parametrize(("players", "least"), [(2, 0.83), (3, 0.65), (4, 0.25)])
+@pytest.mark.parametrize(("players", "least"), [(2, 0.86), (3, 0.65), (4, 0.33)])
 def test_master_beats_the_first_champion(players, least):
     assert wins(players, "master", "champion:1", 36) >= least
 
