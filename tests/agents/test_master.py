@@ -141,8 +141,9 @@ def test_a_seat_far_ahead_in_the_last_round_is_nearly_sure_to_win(leader):
     table = {"round": 15, "chambers": {"research": {"waiting": 0, "seated": 4}}}
     state = position(num_players=3, rivals=seats[1:], table=table, **seats[0])
     player = agents.load("master", state.game)
-    assert player.chances([state])[0, leader] > 0.95
-    assert player.analyse(state.view(0))[1] == pytest.approx([float(leader == 0)], abs=0.05)
+    error = 0.08  # of its chances, as the manual gives it
+    assert player.chances([state])[0, leader] > 1 - error
+    assert player.analyse(state.view(0))[1] == pytest.approx([float(leader == 0)], abs=error)
 
 
 def test_it_sits_at_other_components_with_one_warning():
