@@ -90,9 +90,10 @@ def test_a_shipped_player_sits_at_every_size_with_no_warning(name):
         assert agents.load(name, noria_env.game(num_players=players)).network.tensors
 
 
-def test_the_first_edition_never_changes():
-    paths = sorted((CHAMPIONS / "1").iterdir())
-    assert hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16] == "d3ec6223cee47e96"
+@pytest.mark.parametrize(("edition", "digest"), [("1", "d3ec6223cee47e96"), ("2", "511ea71a65bc4a51")])
+def test_an_edition_never_changes(edition, digest):
+    paths = sorted((CHAMPIONS / edition).iterdir())
+    assert hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16] == digest
 
 
 def test_a_champion_sits_at_other_components_with_one_warning(tmp_path):
