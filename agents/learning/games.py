@@ -42,12 +42,12 @@ class Games:
                 actions[rows] = ask(opponent.player, self.batch.view(rows, self._rng), f"the player {opponent.name!r}")
         return actions, np.flatnonzero(has_choice & (movers == LEARNER))
 
-    def reseat(self, ended: np.ndarray, progress: float) -> np.ndarray:
+    def reseat(self, ended: np.ndarray) -> np.ndarray:
         """Seat new players, with new tastes, where a game has just ended. Returns the learner's final scores."""
         seating, scores = self.seating[ended], self.step.final_scores[ended]
         self._league.note_results(seating, scores)
         self.seating[ended] = self._league.draw_seating(self.batch.game, len(ended), self._rng)
-        self.seat_tastes[ended] = self.tastes.draw(len(ended), self._rng, progress)
+        self.seat_tastes[ended] = self.tastes.draw(len(ended), self._rng)
         return scores[seating == LEARNER]
 
     def play(self, actions: np.ndarray, games: np.ndarray | None = None) -> np.ndarray:

@@ -62,6 +62,7 @@ class Taste(Stored, frozen=True):
     observation: str
     favourite: Weight = 0.0  # one of the entries pays a uniform draw from 0 to this
     noise: Weight = 0.0  # and each pays a normal draw with this deviation
+    follows: bool = False  # the favourite has the same place among the entries as that of the term before
 
     @property
     def unit(self) -> float:
@@ -73,7 +74,6 @@ class Tastes(Stored, frozen=True):
     terms: Annotated[tuple[Taste, ...], Meta(max_length=100)] = ()
     own_score: str = ""  # the entry that holds a seat's score: a taste swaps a uniform share of the score reward for it
     share: Share = 0.7  # of the seats, which have a taste
-    late_share: Share = 1.0  # a cap on that in the last quarter of the run, to sharpen the player that has none
     common: Share = 0.3  # the share of games in which, instead, all teams but one have the same, and that one none
 
 

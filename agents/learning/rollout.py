@@ -82,7 +82,7 @@ class Rollout:
             if len(over):
                 shaped.forget(over)
                 tasted.forget(over)
-                scores.append(games.reseat(over, progress))
+                scores.append(games.reseat(over))
         advantages, usable = seat_advantages(
             seats, values, rewards, ended, gamma=ppo.gamma, gae_lambda=ppo.gae_lambda, final_values=final_values
         )

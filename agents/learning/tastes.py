@@ -8,8 +8,6 @@ from agents.learning.recipe import Recipe
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief, one_of, suggestion
 
-_LATE = 0.75  # of the run
-
 
 def matching(game: Game, key: str, pattern: str) -> list[int]:
     """The entries of the observation whose names match a pattern."""
@@ -27,6 +25,8 @@ class Tastes:
     def __init__(self, game: Game, recipe: Recipe) -> None:
         self._game, self._settings = game, recipe.tastes
         self._terms = recipe.tastes.terms
+        if self._terms and self._terms[0].follows:
+            raise InputError("tastes.terms.follows: the first term has none before it to follow")
         self._groups = [matching(game, "tastes.terms.observation", term.observation) for term in self._terms]
         entries = [entry for group in self._groups for entry in group]
         units = [term.unit for term, group in zip(self._terms, self._groups, strict=True) for _ in group]
@@ -38,20 +38,20 @@ class Tastes:
         layout = game.rules.OBSERVATION
         self._slopes, self._offsets = np.array([layout.slope, layout.offset], np.float32)[:, self._entries]
 
-    def draw(self, count: int, rng: np.random.Generator, progress: float = 0.0) -> np.ndarray:
+    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """[count, seats, size], for new games."""
         teams, parts = self._game.num_teams, []
         if not self.size:
             return np.zeros((count, self._game.num_players, 0), np.float32)
         for term, group in zip(self._terms, self._groups, strict=True):
-            is_favourite = rng.integers(len(group), size=(count, teams, 1)) == np.arange(len(group))
-            favour = is_favourite * term.favourite * rng.random((count, teams, 1))
+            if not term.follows:
+                favourites = rng.integers(len(group), size=(count, teams, 1))
+            favour = (favourites == np.arange(len(group))) * term.favourite * rng.random((count, teams, 1))
             parts.append((favour + rng.normal(0, term.noise, favour.shape)) / term.unit)
         if self._has_own_score:
             parts.append(rng.random((count, teams, 1)))
         drawn = np.concatenate(parts, axis=2, dtype=np.float32)
-        share = min(self._settings.share, self._settings.late_share if progress >= _LATE else 1)
-        tastes = drawn * (rng.random((count, teams, 1)) < share)
+        tastes = drawn * (rng.random((count, teams, 1)) < self._settings.share)
         common = np.flatnonzero(rng.random(count) < self._settings.common * (self._settings.share > 0))
         tastes[common] = drawn[common, :1]
         tastes[common, rng.integers(teams, size=len(common))] = 0

@@ -25,18 +25,24 @@ def test_the_configs_share_of_seats_has_one_favourite():
     assert drawn[has_one].mean(axis=0) == pytest.approx(1 / 4, abs=0.01)  # 0 to 2 units, for one path in four
 
 
-@pytest.mark.parametrize(("share", "progress", "expected"), [(0.7, 0, 0.4), (0.7, 0.9, 0.4), (0, 0, 0)])
-def test_at_some_tables_one_seat_has_none_and_the_rest_agree(share, progress, expected):
-    tastes = Tastes(noria_env.game(), recipe([LEVELS], share=share, late_share=0, common=0.4))
-    strengths = np.sort(tastes.draw(10_000, np.random.default_rng(0), progress).sum(axis=2))
+@pytest.mark.parametrize(("follows", "expected"), [(True, 1), (False, 1 / 6)])
+def test_a_term_can_follow_the_favourite_of_the_one_before(follows, expected):
+    chambers = {"observation": "chambers.*.seated", "favourite": 1.0, "follows": follows}
+    drawn = Tastes(noria_env.game(), recipe([LEVELS, chambers], share=1, common=0)).draw(5000, np.random.default_rng(0))
+    assert (drawn[..., :4].argmax(axis=2) == drawn[..., 4:].argmax(axis=2)).mean() == pytest.approx(expected, abs=0.01)
+
+
+def test_the_first_term_cannot_follow():
+    with pytest.raises(InputError, match="the first term has none before it"):
+        Tastes(noria_env.game(), recipe([LEVELS | {"follows": True}]))
+
+
+@pytest.mark.parametrize(("share", "expected"), [(0.7, 0.4), (0, 0)])
+def test_at_some_tables_one_seat_has_none_and_the_rest_agree(share, expected):
+    tastes = Tastes(noria_env.game(), recipe([LEVELS], share=share, common=0.4))
+    strengths = np.sort(tastes.draw(10_000, np.random.default_rng(0)).sum(axis=2))
     agree = (strengths[:, 0] == 0) & (strengths[:, 1] == strengths[:, 3]) & (strengths[:, 1] > 0)
     assert agree.mean() == pytest.approx(expected, abs=0.015)
-
-
-@pytest.mark.parametrize(("share", "progress", "expected"), [(0.7, 0.74, 0.7), (0.7, 0.75, 0.3), (0, 0.9, 0)])
-def test_fewer_seats_have_one_in_the_last_quarter(share, progress, expected):
-    tastes = Tastes(noria_env.game(), recipe([LEVELS], share=share, late_share=0.3, common=0))
-    assert tastes.draw(5000, np.random.default_rng(0), progress).any(axis=2).mean() == pytest.approx(expected, abs=0.02)
 
 
 def test_partners_have_the_same_taste():
