@@ -66,6 +66,12 @@ def shortfall_with_terms(state: State, board: Board, seat: int, path: int) -> in
 
 
 @rule
+def whole_shortfall(state: State, board: Board, seat: int, path: int) -> int:
+    """The shortfall on any board. Only those with terms spend time on them."""
+    return shortfall_with_terms(state, board, seat, path) if board.has_terms else shortfall(state, board, seat, path)
+
+
+@rule
 def can_invest(state: State, board: Board, path: int) -> bool:
     if mover(state).levels[path] == TOP_LEVEL or shortfall(state, board, state.to_move, path) > 0:
         return False

@@ -69,6 +69,16 @@ def test_it_trades_for_what_a_level_lacks():
     assert names == ["trade obsidian", "trade obsidian", "use s0", "invest refinement", "end turn"]
 
 
+@pytest.mark.parametrize("term", [{"same_resource": [2] * 9}, {"mix": [2] * 9, "mix_of": ["energy"]}])
+def test_it_trades_for_what_the_terms_of_a_level_lack(term):
+    """Two resources are held, as the level asks, but only a second energy meets its terms."""
+    game = game_with(2, paths={"refinement": {"obsidian": [0] * 9} | term})
+    state = last_turn("s0=city", game=game, knowledge=3, resources={"energy": 1, "mycelium": 1})
+    for action in greedy(game).best_turn(state).actions:
+        state.apply(action)
+    assert state.scores()[0] == 8
+
+
 def test_the_search_plays_another_game_without_torch_or_the_compiler(monkeypatch):
     """Each takes three pebbles, and of the last two the first seat takes one, since a pair scores nothing."""
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
