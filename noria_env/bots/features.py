@@ -3,7 +3,7 @@
 import numpy as np
 
 from noria_env.rules import words
-from noria_env.rules.city import surcharge, whole_shortfall
+from noria_env.rules.city import shortfall, surcharge
 from noria_env.rules.payment import complex_goods_held, grade_of, simple_goods_held
 from noria_env.rules.records import Board, Player, State
 from noria_env.rules.scoring import chamber_value, multiplier
@@ -95,8 +95,7 @@ def features(state: State, board: Board, seat: int, phase: int, out: Record) -> 
     tell_industry(player, out)
     for path in range(words.NUM_PATHS):
         out.surcharge[path] = surcharge(state, seat, path)
-        is_at_top = player.levels[path] == words.TOP_LEVEL
-        out.shortfall[path] = 0 if is_at_top else whole_shortfall(state, board, seat, path)
+        out.shortfall[path] = shortfall(state, board, seat, path) if player.levels[path] < words.TOP_LEVEL else 0
     tell_chambers(state, board, seat, out)
     out.unexplored = state.num_islands - state.num_revealed
 

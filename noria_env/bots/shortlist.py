@@ -7,7 +7,7 @@ import numpy as np
 
 from noria_env.rules import actions, words
 from noria_env.rules.black_market import RESOURCE_PRICE
-from noria_env.rules.city import whole_shortfall
+from noria_env.rules.city import shortfall
 from noria_env.rules.records import Board, State, mover
 from noria_env.rules.wheel import ACTIVE, has, has_gap, kind_of
 from tabletop.kit import rule
@@ -166,9 +166,9 @@ def is_lacking(state: State, board: Board, resource: int, affordable: int) -> bo
             return True
     for path in range(words.NUM_PATHS):
         if player.levels[path] < words.TOP_LEVEL:
-            lacking = whole_shortfall(state, board, state.to_move, path)
+            lacking = shortfall(state, board, state.to_move, path)
             player.resources[resource] += 1
-            is_needed = whole_shortfall(state, board, state.to_move, path) < lacking
+            is_needed = shortfall(state, board, state.to_move, path) < lacking
             player.resources[resource] -= 1
             if is_needed and lacking <= affordable:
                 return True

@@ -47,35 +47,22 @@ def lacking(state: State, board: Board, seat: int, path: int) -> tuple[int, int,
 
 @rule
 def shortfall(state: State, board: Board, seat: int, path: int) -> int:
-    """How many items a seat lacks for the next level of a path, leaving aside its terms, which few boards have."""
+    """How many items a seat lacks for the next level of a path."""
     fixed, resources, simple, complex_ = lacking(state, board, seat, path)
+    if board.has_terms:
+        player = state.players[seat]
+        level, held, goods = player.levels[path], player.resources, player.goods
+        terms, due = board.level_terms[path, level], board.level_costs[path, level].fixed
+        spare = max(held[0] - due[0], 0), max(held[1] - due[1], 0), max(held[2] - due[2], 0)
+        resources = max(resources, fewest_lacking(spare, terms))
+        simple = max(simple, terms.same[ANY_SIMPLE] - max(goods[0], goods[1], goods[2]))
+        complex_ = max(complex_, terms.same[ANY_COMPLEX] - max(goods[3], goods[4]))
     return fixed + resources + simple + complex_
-
-
-@rule
-def shortfall_with_terms(state: State, board: Board, seat: int, path: int) -> int:
-    fixed, resources, simple, complex_ = lacking(state, board, seat, path)
-    player = state.players[seat]
-    level, held, goods = player.levels[path], player.resources, player.goods
-    terms, due = board.level_terms[path, level], board.level_costs[path, level].fixed
-    spare = max(held[0] - due[0], 0), max(held[1] - due[1], 0), max(held[2] - due[2], 0)
-    resources = max(resources, fewest_lacking(spare, terms))
-    simple = max(simple, terms.same[ANY_SIMPLE] - max(goods[0], goods[1], goods[2]))
-    complex_ = max(complex_, terms.same[ANY_COMPLEX] - max(goods[3], goods[4]))
-    return fixed + resources + simple + complex_
-
-
-@rule
-def whole_shortfall(state: State, board: Board, seat: int, path: int) -> int:
-    """The shortfall on any board. Only those with terms spend time on them."""
-    return shortfall_with_terms(state, board, seat, path) if board.has_terms else shortfall(state, board, seat, path)
 
 
 @rule
 def can_invest(state: State, board: Board, path: int) -> bool:
-    if mover(state).levels[path] == TOP_LEVEL or shortfall(state, board, state.to_move, path) > 0:
-        return False
-    return not board.has_terms or shortfall_with_terms(state, board, state.to_move, path) == 0
+    return mover(state).levels[path] < TOP_LEVEL and shortfall(state, board, state.to_move, path) == 0
 
 
 @rule

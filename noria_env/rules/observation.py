@@ -3,7 +3,7 @@
 import numpy as np
 
 from noria_env.rules import words
-from noria_env.rules.city import shortfall, shortfall_with_terms, surcharge
+from noria_env.rules.city import shortfall, surcharge
 from noria_env.rules.records import Board, Player, State
 from noria_env.rules.scoring import multiplier, score
 from noria_env.rules.wheel import RINGS, has, kind_of
@@ -126,15 +126,6 @@ def observe(state: State, board: Board, seat: int, out: Record) -> None:
     observe_players(state, board, seat, out)
     observe_chambers(state, board, seat, out)
     observe_islands(state, board, seat, out)
-    if board.has_terms or board.shuffle_prices:
-        observe_variants(state, board, seat, out)
-
-
-@inlined_rule
-def observe_variants(state: State, board: Board, seat: int, out: Record) -> None:
-    for path in range(words.NUM_PATHS):
-        if state.players[seat].levels[path] < words.TOP_LEVEL:
-            out.shortfall[path] = shortfall_with_terms(state, board, seat, path)
     if board.shuffle_prices:  # the observation has one size for all components, so a price is its stock's fraction
         for kind in range(words.NUM_KINDS):
             out.market[kind] += state.prices[kind] / (state.prices[kind] + 1)
