@@ -29,31 +29,20 @@ def surcharge(state: State, seat: int, path: int) -> int:
 
 
 @rule
-def lacking(state: State, board: Board, seat: int, path: int) -> tuple[int, int, int, int]:
-    """What a seat lacks for the next level of a path: fixed resources, any resources, simple and complex goods."""
-    player = state.players[seat]
-    cost = board.level_costs[path, player.levels[path]]
-    fixed = left_over = 0
-    for resource in range(NUM_RESOURCES):
-        fixed += max(cost.fixed[resource] - player.resources[resource], 0)
-        left_over += max(player.resources[resource] - cost.fixed[resource], 0)
-    return (
-        fixed,
-        max(cost.chosen[ANY_RESOURCE] + surcharge(state, seat, path) - left_over, 0),
-        max(cost.chosen[ANY_SIMPLE] - simple_goods_held(player), 0),
-        max(cost.chosen[ANY_COMPLEX] - complex_goods_held(player), 0),
-    )
-
-
-@rule
 def shortfall(state: State, board: Board, seat: int, path: int) -> int:
     """How many items a seat lacks for the next level of a path."""
-    fixed, resources, simple, complex_ = lacking(state, board, seat, path)
+    player = state.players[seat]
+    level, held, goods = player.levels[path], player.resources, player.goods
+    cost = board.level_costs[path, level]
+    fixed = 0
+    for resource in range(NUM_RESOURCES):
+        fixed += max(cost.fixed[resource] - held[resource], 0)
+    spare = max(held[0] - cost.fixed[0], 0), max(held[1] - cost.fixed[1], 0), max(held[2] - cost.fixed[2], 0)
+    resources = max(cost.chosen[ANY_RESOURCE] + surcharge(state, seat, path) - sum(spare), 0)
+    simple = max(cost.chosen[ANY_SIMPLE] - simple_goods_held(player), 0)
+    complex_ = max(cost.chosen[ANY_COMPLEX] - complex_goods_held(player), 0)
     if board.has_terms:
-        player = state.players[seat]
-        level, held, goods = player.levels[path], player.resources, player.goods
-        terms, due = board.level_terms[path, level], board.level_costs[path, level].fixed
-        spare = max(held[0] - due[0], 0), max(held[1] - due[1], 0), max(held[2] - due[2], 0)
+        terms = board.level_terms[path, level]
         resources = max(resources, fewest_lacking(spare, terms))
         simple = max(simple, terms.same[ANY_SIMPLE] - max(goods[0], goods[1], goods[2]))
         complex_ = max(complex_, terms.same[ANY_COMPLEX] - max(goods[3], goods[4]))
