@@ -4,8 +4,8 @@ from typing import Any
 
 from agents.language import from_text
 from agents.learning.advantages import seat_advantages
-from agents.names import load
-from agents.sb3 import from_sb3
+from agents.players.build import load
+from agents.players.sb3 import from_sb3
 from tabletop.errors import require
 
 __all__ = ["from_sb3", "from_text", "load", "seat_advantages"]  # not those below, or `import *` would load torch
@@ -15,4 +15,4 @@ def __getattr__(name: str) -> Any:
     """The loss and its minibatch are imported when first used, since they need torch."""
     if name not in ("Minibatch", "ppo_loss"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(require("agents.learning.losses", "train"), name)
+    return getattr(require("agents.learning.ppo.losses", "train"), name)

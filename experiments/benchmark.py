@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from agents.names import load
+from agents.players.build import load
 from benchmarks import engine, results
 from benchmarks import peers as others
 from benchmarks.scaling import costs, scaling_cases
@@ -108,7 +108,7 @@ def _cases(game: Game, training: bool, rivals: set[str]) -> list[Case]:
 def _training_work(game: Game, ppo: Mapping[str, Any]) -> Work:
     """Rollouts and updates of the default recipe, halfway through its schedules and with any league full."""
     from agents.learning.contract import Setup
-    from agents.learning.ppo import Learner
+    from agents.learning.ppo.learner import Learner
 
     config = configs.make_config(configs.overlay(configs.default_settings(game.name), {"ppo": ppo}), "bench")
     game = find_game(game, config.options)

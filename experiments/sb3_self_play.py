@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from scipy.linalg import block_diag
 
-from agents.checkpoints import save_checkpoint
-from agents.network import Network, NeuralPlayer
+from agents.networks.checkpoints import save_checkpoint
+from agents.networks.dense import Network, NeuralPlayer
 from experiments import cli
 from experiments.commands import add_game, game_options
 from experiments.games import find_game
@@ -90,7 +90,7 @@ def run(arguments: Sequence[str]) -> int:
     counts = {name: whole_number(name, getattr(given, name), 1, 1 << 53) for name in ("steps", "games", "swap_every")}
     seed, out = whole_number("seed", given.seed, 0, (1 << 32) - 1), given.out.expanduser()
     require("sb3_contrib", "sb3")
-    device = str(require("agents.learning.policy", "sb3").find_device(given.device))
+    device = str(require("agents.learning.ppo.policy", "sb3").find_device(given.device))
     with folders.held(out):
         if not folders.is_empty(out):
             raise InputError(f"{out}: not empty: choose another --out")

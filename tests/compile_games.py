@@ -9,7 +9,7 @@ def compile_game(name):
     import numpy as np
 
     from agents import load
-    from agents.network import Network
+    from agents.networks.dense import Network
     from agents.search.mcts import SearchPlayer
     from agents.search.value import Planner
     from experiments.games import built_in_game

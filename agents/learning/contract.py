@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, cast
 
-from agents.checkpoints import Snapshot, Tensors
 from agents.learning.recipe import Recipe
 from agents.learning.replicas import Replicas
+from agents.networks.checkpoints import Snapshot, Tensors
 from tabletop.core.game import Game, with_options
 from tabletop.core.players import Player
 from tabletop.errors import InputError, require
 
-ALGORITHMS = {"ppo": "agents.learning.ppo", "td": "agents.learning.td"}
+ALGORITHMS = {"ppo": "agents.learning.ppo.learner", "td": "agents.learning.td.learner"}
 OWN_SECTIONS = {"ppo": ("ppo", "tastes", "imitation"), "td": ("td",)}  # of a recipe, which only that algorithm reads
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from agents.learning.td_recipe import Td
+from agents.learning.td.settings import Td
 from tabletop.storage.schema import Stored
 
 Share = Annotated[float, Meta(ge=0, le=1)]

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from agents.checkpoints import SUFFIX, read_checkpoint
+from agents.networks.checkpoints import SUFFIX, read_checkpoint
 from agents.search.hooks import check_hooks
 from agents.search.master import DEFAULT_WIDTH, MAX_WIDTH, MasterPlayer, ValueNetwork
 from agents.search.value import shapes

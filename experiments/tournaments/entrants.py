@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from agents.names import NAMES, earlier_names, is_factory, load, module_of, split_name, weights_hash
+from agents.players.build import NAMES, earlier_names, is_factory, load, module_of, split_name, weights_hash
 from experiments.tournaments.plan import MAX_FIELD, Entry
 from experiments.training import run_folder
 from tabletop.core import watchdog

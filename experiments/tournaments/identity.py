@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from agents.names import split_name
+from agents.players.build import split_name
 from experiments.tournaments.plan import Plan
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief

@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from agents.language import EndpointError, Limits, SpokenMatches, Transcript
-from agents.names import load
+from agents.players.build import load
 from experiments.tournaments import schedule
 from experiments.tournaments.plan import Kind, Plan
 from experiments.tournaments.results import Results

@@ -15,8 +15,8 @@ from msgspec import Meta, field
 
 from agents.learning.contract import ALGORITHMS, OWN_SECTIONS
 from agents.learning.recipe import Recipe
-from agents.names import calls_out, names_code, split_name
-from agents.shipped import NEWEST_EDITION
+from agents.players.build import calls_out, names_code, split_name
+from agents.players.shipped import NEWEST_EDITION
 from experiments.training.sweeps import dotted, read_sweep
 from tabletop.errors import InputError, brief, one_of
 from tabletop.storage.files import PathLike, read_toml

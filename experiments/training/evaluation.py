@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from agents.checkpoints import Snapshot
 from agents.learning.contract import Setup
+from agents.networks.checkpoints import Snapshot
 from experiments.training.run_folder import Row
 from tabletop.core.matches import one_against_many
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import tomli_w
 
-from agents.names import find_code
+from agents.players.build import find_code
 from experiments.training import config as configs
 from experiments.training import plans, run_folder, sweeps
 from experiments.training.config import Settings

@@ -11,8 +11,8 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, field
 
-from agents.checkpoints import MAX_BYTES, find_checkpoint
-from agents.names import is_factory, split_name
+from agents.networks.checkpoints import MAX_BYTES, find_checkpoint
+from agents.players.build import is_factory, split_name
 from tabletop.errors import InputError, InputWarning, brief
 from tabletop.storage.files import read_bytes, read_json, write_atomically, write_json
 from tabletop.storage.schema import Stored, load

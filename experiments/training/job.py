@@ -6,12 +6,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from agents.checkpoints import Snapshot
 from agents.learning.contract import Setup, find_algorithm
 from agents.learning.recipe import Recipe
 from agents.learning.replicas import Replicas
-from agents.names import load, module_of, pinned
-from agents.network import Network
+from agents.networks.checkpoints import Snapshot
+from agents.networks.dense import Network
+from agents.players.build import load, module_of, pinned
 from experiments.training.config import Config
 from tabletop.core.game import Game
 from tabletop.core.players import Player
@@ -63,7 +63,9 @@ class Job:
     @property
     def modules(self) -> list[str]:
         """Where the user's network, loss and named players are defined, for a machine that does not have them."""
-        homes = [require("agents.modules", "train").code_name(one).partition(":")[0] for one in self.code.values()]
+        homes = [
+            require("agents.networks.modules", "train").code_name(one).partition(":")[0] for one in self.code.values()
+        ]
         return homes + [module for name in (*self.players, self.config.init) if (module := module_of(name))]
 
     def setup(self, replicas: Replicas = ALONE) -> Setup:

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import structs
 
-from agents.names import is_factory, split_name, weights_hash
+from agents.players.build import is_factory, split_name, weights_hash
 from experiments.games import find_game
 from experiments.training import config as configs
 from experiments.training import run_folder
@@ -111,7 +111,7 @@ def _with_stand_in(game: Game, config: Config, code: Code, runs: Sequence[Path])
 def _spelt_out(game: Game, settings: Settings, own: Settings, code: Code) -> Config:
     for key in ("network", "loss"):
         if key in code:
-            settings[key] = require("agents.modules", "train").code_name(code[key])
+            settings[key] = require("agents.networks.modules", "train").code_name(code[key])
         elif settings.get(key):
             raise InputError(f"a config cannot name code to run: give the {key} {brief(settings[key])} with --{key}")
     settings |= {"format_version": configs.CONFIG_FORMAT, "game": game.name, "options": plain(game.options)}

@@ -13,10 +13,10 @@ from typing import Any
 import torch
 from threadpoolctl import threadpool_limits
 
-from agents.checkpoints import Snapshot, save_checkpoint, under, within
 from agents.learning.contract import find_algorithm
 from agents.learning.devices import find_device
 from agents.learning.replicas import ReplicaLostError, Replicas
+from agents.networks.checkpoints import Snapshot, save_checkpoint, under, within
 from experiments.training import run_folder as files
 from experiments.training import saves
 from experiments.training.display import Display

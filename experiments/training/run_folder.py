@@ -13,7 +13,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
-from agents.checkpoints import SUFFIX
+from agents.networks.checkpoints import SUFFIX
 from tabletop.errors import InputError, printable
 from tabletop.storage.files import MEGABYTE, read_json, read_text, write_atomically
 from tabletop.storage.schema import check_version, load

@@ -4,7 +4,7 @@ import contextlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agents.checkpoints import Snapshot, Tensors, read_tensors, save_checkpoint, write_tensors
+from agents.networks.checkpoints import Snapshot, Tensors, read_tensors, save_checkpoint, write_tensors
 from experiments.training import run_folder as files
 from experiments.training.job import Job
 from experiments.versions import versions

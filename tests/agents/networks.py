@@ -1,6 +1,6 @@
 import numpy as np
 
-from agents.network import Network
+from agents.networks.dense import Network
 
 
 def untrained(game, seed=0):

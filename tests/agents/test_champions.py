@@ -11,9 +11,9 @@ import pytest
 import agents
 import noria_env
 import wavelength_env
-from agents import shipped
-from agents.names import earlier_names, pinned, weights_hash
-from agents.shipped import CHAMPIONS
+from agents.players import shipped
+from agents.players.build import earlier_names, pinned, weights_hash
+from agents.players.shipped import CHAMPIONS
 from experiments.training.config import CONFIGS, make_config, read_settings
 from tabletop.core.matches import one_against_many
 from tabletop.errors import InputWarning

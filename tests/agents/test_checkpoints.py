@@ -7,7 +7,7 @@ import pytest
 import agents
 import noria_env
 import wavelength_env
-from agents.checkpoints import load_checkpoint, read_tensors, save_checkpoint, write_tensors
+from agents.networks.checkpoints import load_checkpoint, read_tensors, save_checkpoint, write_tensors
 from tabletop import InputError
 from tabletop.core.matches import one_against_many
 from tests.agents.networks import untrained

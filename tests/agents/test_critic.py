@@ -5,7 +5,7 @@ import agents
 import experiments
 import noria_env
 from agents.learning.contract import Setup
-from agents.learning.ppo import Learner
+from agents.learning.ppo.learner import Learner
 from agents.learning.recipe import Ppo, Recipe, Reward
 from agents.search.master import WIN_POINTS
 from agents.search.value import Planner

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from agents.learning import head
+from agents.learning.ppo import head
 
 
 def layer(rows):

@@ -4,8 +4,8 @@ import pytest
 import noria_env
 import wavelength_env
 from agents.learning import recipe
-from agents.learning.league import LEARNER, League
-from agents.learning.shaping import Shaping
+from agents.learning.ppo.league import LEARNER, League
+from agents.learning.ppo.shaping import Shaping
 from tabletop.core.players import RandomPlayer
 from tests.agents.networks import untrained
 

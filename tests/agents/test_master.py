@@ -10,7 +10,7 @@ import pytest
 import agents
 import noria_env
 import wavelength_env
-from agents.checkpoints import save_checkpoint
+from agents.networks.checkpoints import save_checkpoint
 from agents.search.master import MasterPlayer, ValueNetwork
 from agents.search.names import MASTERS
 from agents.search.value import shapes

@@ -6,8 +6,8 @@ import pytest
 import agents
 import noria_env
 import wavelength_env
-from agents import names
-from agents.checkpoints import save_checkpoint
+from agents.networks.checkpoints import save_checkpoint
+from agents.players import build as names
 from tabletop import InputError
 from tests.agents.networks import constant, untrained
 

@@ -5,7 +5,7 @@ import pytest
 
 import noria_env
 import wavelength_env
-from agents.network import Network, NeuralPlayer, draw_actions
+from agents.networks.dense import Network, NeuralPlayer, draw_actions
 from tests.agents.networks import constant
 
 

@@ -9,8 +9,8 @@ import torch
 import agents
 import experiments
 import wavelength_env
-from agents.checkpoints import read_tensors
-from agents.learning.ppo import Learner
+from agents.learning.ppo.learner import Learner
+from agents.networks.checkpoints import read_tensors
 from experiments import cli
 from experiments.training.run_folder import read_metrics
 from tabletop import InputError

@@ -9,7 +9,7 @@ import agents
 import wavelength_env
 from agents.learning.contract import Setup
 from agents.learning.devices import find_device
-from agents.learning.ppo import Learner
+from agents.learning.ppo.learner import Learner
 from agents.learning.recipe import Ppo, Recipe
 from experiments.training.config import default_settings, make_config, overlay
 

@@ -8,10 +8,10 @@ import pytest
 import torch
 
 import wavelength_env
-from agents.checkpoints import within
 from agents.learning.contract import Setup
-from agents.learning.ppo import Learner
+from agents.learning.ppo.learner import Learner
 from agents.learning.replicas import Replicas
+from agents.networks.checkpoints import within
 from experiments.training.config import make_config
 
 PPO = {"hidden": [4], "games": 8, "rollout_steps": 40, "minibatch": 64, "optimiser": "muon", "averaging": 0.5}

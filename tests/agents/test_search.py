@@ -4,7 +4,7 @@ import pytest
 import agents
 import noria_env
 import wavelength_env
-from agents.network import Network
+from agents.networks.dense import Network
 from agents.search.mcts import SearchPlayer
 from tabletop.core.matches import one_against_many
 from tests.agents.networks import constant

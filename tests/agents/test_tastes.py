@@ -4,8 +4,8 @@ import pytest
 import noria_env
 import wavelength_env
 from agents.learning.contract import Setup
-from agents.learning.ppo import Learner
-from agents.learning.tastes import Tastes
+from agents.learning.ppo.learner import Learner
+from agents.learning.ppo.tastes import Tastes
 from experiments.training.config import make_config
 from tabletop import InputError
 

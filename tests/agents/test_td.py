@@ -8,13 +8,13 @@ import torch
 import agents
 import experiments
 import noria_env
-from agents.checkpoints import read_tensors
 from agents.learning.contract import Setup
 from agents.learning.recipe import Recipe
-from agents.learning.td import Learner, Memory
-from agents.learning.td_games import Positions, self_play
-from agents.learning.td_loss import outputs_of
-from agents.learning.td_recipe import Td
+from agents.learning.td.games import Positions, self_play
+from agents.learning.td.learner import Learner, Memory
+from agents.learning.td.loss import outputs_of
+from agents.learning.td.settings import Td
+from agents.networks.checkpoints import read_tensors
 from agents.search.hooks import value_kernels
 from agents.search.value import Planner, shapes
 from experiments.training.run_folder import read_metrics

@@ -4,7 +4,7 @@ import numpy as np
 import pyspiel
 import pytest
 
-from agents.network import Network, NeuralPlayer
+from agents.networks.dense import Network, NeuralPlayer
 from benchmarks import poker
 from benchmarks.poker.__main__ import main
 

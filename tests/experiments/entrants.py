@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from agents import from_text
-from agents.checkpoints import save_checkpoint
-from agents.network import Network
+from agents.networks.checkpoints import save_checkpoint
+from agents.networks.dense import Network
 from tabletop.core.players import RandomPlayer
 from tests.language_models import obliging
 

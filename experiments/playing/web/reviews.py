@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.network import NeuralPlayer
+from agents.networks.dense import NeuralPlayer
 from experiments.playing.sitting import HUMAN, decide, dice, narrated, seat_names
 from experiments.playing.web import requests
 from experiments.playing.web.lobby import Lobby

@@ -7,8 +7,9 @@ import time
 import pytest
 
 import wavelength_env
-from agents import load, shipped
-from agents.names import weights_hash
+from agents import load
+from agents.players import shipped
+from agents.players.build import weights_hash
 from experiments import tournament
 from tabletop import InputError
 from tabletop.core import watchdog

@@ -6,8 +6,8 @@ import numpy as np
 
 import agents
 import experiments
-from agents.checkpoints import read_tensors
-from agents.learning.ppo import Learner
+from agents.learning.ppo.learner import Learner
+from agents.networks.checkpoints import read_tensors
 from experiments.training.run_folder import read_metrics, snapshots
 
 TINY = """

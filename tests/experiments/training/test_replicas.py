@@ -11,7 +11,7 @@ import pytest
 from torch import distributed
 
 import agents
-from agents.learning.ppo import Learner
+from agents.learning.ppo.learner import Learner
 from experiments.training import run as run_module
 from experiments.training.run_folder import read_metrics, read_summary
 from tabletop import InputError
@@ -28,8 +28,11 @@ def unbroken(tmp_path_factory):
 
 
 def test_each_replica_plays_games_of_its_own(unbroken):
-    tensors = agents.checkpoints.read_tensors(unbroken / "resume.safetensors", 1)[0]
-    own = agents.checkpoints.within("tables", tensors), agents.checkpoints.within("replica-1/tables", tensors)
+    tensors = agents.networks.checkpoints.read_tensors(unbroken / "resume.safetensors", 1)[0]
+    own = (
+        agents.networks.checkpoints.within("tables", tensors),
+        agents.networks.checkpoints.within("replica-1/tables", tensors),
+    )
     assert own[0].keys() == own[1].keys() and not set(own[0]["seeds"].tolist()) & set(own[1]["seeds"].tolist())
     assert {f"win_rate/{name}" for name in FIELD} <= read_metrics(unbroken)[-1].keys()
     assert not multiprocessing.active_children() and not distributed.is_initialized()

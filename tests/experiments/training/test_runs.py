@@ -54,7 +54,7 @@ def test_each_seed_of_an_experiment_is_the_run_of_that_seed(run, tmp_path):
 
 def test_a_best_response_meets_only_its_target(run, tmp_path):
     response = train(tmp_path, against=run, init=run)
-    stored = agents.checkpoints.read_tensors(response / "resume.safetensors", 1)[1]
+    stored = agents.networks.checkpoints.read_tensors(response / "resume.safetensors", 1)[1]
     assert [opponent["name"] for opponent in stored["learner"]["league"]] == [str(run)]
     assert [name for name in stored["best"] if name.startswith("win_rate/")] == [f"win_rate/{run}"]
     with pytest.raises(ValueError, match="no rival"):

@@ -14,7 +14,7 @@ import pytest
 
 import noria_env
 import wavelength_env
-from agents.network import Network, NeuralPlayer
+from agents.networks.dense import Network, NeuralPlayer
 from experiments.cli import main
 from experiments.playing.web import app
 from tests.experiments.playing.web.screens import SEED, Screen, client_of
@@ -143,7 +143,7 @@ def test_the_table_answers_while_an_agent_thinks(monkeypatch):
 
 
 def test_only_opponents_that_can_play_a_table_are_offered(client, monkeypatch, tmp_path):
-    monkeypatch.setattr("agents.shipped.CHAMPIONS", tmp_path)
+    monkeypatch.setattr("agents.players.shipped.CHAMPIONS", tmp_path)
     assert client.post("opponents", json={"mode": "coop", "seats": 5}).json() == [
         "heuristic",
         "random",

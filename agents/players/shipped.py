@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from agents.checkpoints import SUFFIX
+from agents.networks.checkpoints import SUFFIX
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief
 
-CHAMPIONS = Path(__file__).with_name("champions")
+CHAMPIONS = Path(__file__).parent.with_name("champions")
 NEWEST_EDITION = 2
 CHAMPION = re.compile(r"champion(?::([0-9]{1,9}))?")
 

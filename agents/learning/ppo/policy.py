@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from agents.checkpoints import Snapshot, Tensors, checked_tensors
-from agents.learning import head
 from agents.learning.contract import Setup
 from agents.learning.devices import find_device, find_dtype
-from agents.learning.tastes import matching
-from agents.modules import ModuleNetwork, get_tensors, make_module, set_tensors
-from agents.network import Network, draw_actions
+from agents.learning.ppo import head
+from agents.learning.ppo.tastes import matching
+from agents.networks.checkpoints import Snapshot, Tensors, checked_tensors
+from agents.networks.dense import Network, draw_actions
+from agents.networks.modules import ModuleNetwork, get_tensors, make_module, set_tensors
 from tabletop.errors import InputError
 
 ILLEGAL_LOGIT = -1e9  # finite, so that a probability times its logarithm is 0
@@ -107,7 +107,7 @@ def _normalised(logits: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
 
 
 class Dense(torch.nn.Module):
-    """`agents.network.Network` in torch."""
+    """`agents.networks.dense.Network` in torch."""
 
     def __init__(self, layers: list[tuple[np.ndarray, np.ndarray]]) -> None:
         super().__init__()

@@ -6,7 +6,7 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from agents.learning.policy import Policy
+from agents.learning.ppo.policy import Policy
 from agents.learning.recipe import Ppo, scheduled
 
 

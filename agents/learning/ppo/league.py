@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.checkpoints import Snapshot
 from agents.learning import recipe
+from agents.networks.checkpoints import Snapshot
 from tabletop.core.game import Game
 from tabletop.core.players import Player
 

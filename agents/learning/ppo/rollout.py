@@ -6,11 +6,11 @@ import numpy as np
 import torch
 
 from agents.learning.advantages import seat_advantages
-from agents.learning.critic import Critic
-from agents.learning.games import Games
-from agents.learning.policy import Policy
+from agents.learning.ppo.critic import Critic
+from agents.learning.ppo.games import Games
+from agents.learning.ppo.policy import Policy
+from agents.learning.ppo.shaping import Potentials, Shaping
 from agents.learning.recipe import Recipe
-from agents.learning.shaping import Potentials, Shaping
 from tabletop.compiled.jit import kernel
 from tabletop.core.asking import ask
 from tabletop.core.game import Game

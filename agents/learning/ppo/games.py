@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from agents.learning.league import LEARNER, League
-from agents.learning.tastes import Tastes
+from agents.learning.ppo.league import LEARNER, League
+from agents.learning.ppo.tastes import Tastes
 from tabletop.core.asking import ask
 from tabletop.core.batch import Batch
 from tabletop.core.game import Game

@@ -8,20 +8,20 @@ import numpy as np
 import torch
 from msgspec.structs import replace
 
-from agents.checkpoints import Snapshot, Tensors, under, within
 from agents.learning.contract import Setup
-from agents.learning.critic import Critic
-from agents.learning.games import Games
-from agents.learning.league import League
-from agents.learning.losses import Minibatch, imitation_loss, ppo_loss
 from agents.learning.optimiser import Optimiser
-from agents.learning.policy import DensePolicy, Policy
+from agents.learning.ppo.critic import Critic
+from agents.learning.ppo.games import Games
+from agents.learning.ppo.league import League
+from agents.learning.ppo.losses import Minibatch, imitation_loss, ppo_loss
+from agents.learning.ppo.policy import DensePolicy, Policy
+from agents.learning.ppo.rollout import Rollout, check_size
+from agents.learning.ppo.shaping import Shaping
+from agents.learning.ppo.tastes import Tastes
 from agents.learning.recipe import scheduled
-from agents.learning.rollout import Rollout, check_size
-from agents.learning.shaping import Shaping
-from agents.learning.tastes import Tastes
-from agents.modules import ModuleNetwork, code_name, seeded, takes_extra_inputs
-from agents.names import load_network
+from agents.networks.checkpoints import Snapshot, Tensors, under, within
+from agents.networks.modules import ModuleNetwork, code_name, seeded, takes_extra_inputs
+from agents.players.build import load_network
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief
 

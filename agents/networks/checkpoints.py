@@ -12,7 +12,7 @@ import safetensors
 import safetensors.numpy
 from msgspec import Meta, Struct
 
-from agents.network import Network
+from agents.networks.dense import Network
 from tabletop.core.game import Game, with_options
 from tabletop.core.players import Player
 from tabletop.errors import InputError, InputWarning, brief

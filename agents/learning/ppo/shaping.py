@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from agents.learning.ppo.tastes import matching
 from agents.learning.recipe import Reward
-from agents.learning.tastes import matching
 from tabletop.core.game import Game
 
 

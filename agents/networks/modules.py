@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from msgspec import Meta, Struct
 
-from agents.checkpoints import Tensors, ValueWeight, read_checkpoint
-from agents.network import NeuralPlayer
+from agents.networks.checkpoints import Tensors, ValueWeight, read_checkpoint
+from agents.networks.dense import NeuralPlayer
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief
 from tabletop.storage.files import PathLike

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from agents.checkpoints import Snapshot, Tensors, under, within
 from agents.learning.contract import Setup
 from agents.learning.optimiser import Optimiser
 from agents.learning.recipe import scheduled
-from agents.learning.td_games import Positions, self_play
-from agents.learning.td_loss import outputs_of, td_loss
-from agents.learning.td_recipe import Td
+from agents.learning.td.games import Positions, self_play
+from agents.learning.td.loss import outputs_of, td_loss
+from agents.learning.td.settings import Td
+from agents.networks.checkpoints import Snapshot, Tensors, under, within
 from agents.search.hooks import check_hooks, value_kernels
 from agents.search.master import ValueNetwork
 from agents.search.names import load_value

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.learning.td_recipe import Td
+from agents.learning.td.settings import Td
 from agents.search.hooks import value_kernels
 from agents.search.value import Planner
 from tabletop.compiled.records import NOBODY

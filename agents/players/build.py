@@ -9,9 +9,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from agents import shipped
-from agents.checkpoints import SUFFIX, Snapshot, find_checkpoint, kind_of, load_checkpoint
-from agents.network import NeuralPlayer, PolicyNetwork
+from agents.networks.checkpoints import SUFFIX, Snapshot, find_checkpoint, kind_of, load_checkpoint
+from agents.networks.dense import NeuralPlayer, PolicyNetwork
+from agents.players import shipped
 from tabletop.core.game import Game
 from tabletop.core.names import as_player
 from tabletop.core.players import Player
@@ -65,7 +65,7 @@ def load_network(name: str, game: Game, factory: Any = None, *, any_table: bool 
         factory, name = find_code(f"{code[1]}:{code[2]}"), code[3]
     path = shipped.find_champion(name, game) if is_champion else _existing(name)
     if factory:
-        return require("agents.modules", "train").load_module(path, game, factory, any_table=any_table)
+        return require("agents.networks.modules", "train").load_module(path, game, factory, any_table=any_table)
     return load_checkpoint(path, game, any_table=any_table, shipped=is_champion)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from agents.learning.td_games import Positions
+from agents.learning.td.games import Positions
 from agents.search.value import fill_table
 from tabletop.compiled.jit import kernel
 from tabletop.compiled.lanes import LANES, add_scaled, load, lowest_bit, store

@@ -1,0 +1,1 @@
+"""Proximal policy optimisation in a league. Start reading at `learner`."""

@@ -1,0 +1,1 @@
+"""Learning the value that `master` searches with. Start reading at `learner`."""

@@ -1,0 +1,1 @@
+"""Networks: the built-in one, users' torch modules, and the checkpoints that hold their weights."""
