@@ -1,6 +1,7 @@
 """From a game and its players to their standings."""
 
 import contextlib
+import functools
 import itertools
 import json
 from collections.abc import Mapping
@@ -20,7 +21,7 @@ from experiments.tournaments.playing import Bar, play
 from experiments.tournaments.referee import Referee, Speech
 from experiments.tournaments.standings import Standings
 from experiments.versions import versions
-from experiments.workers.pool import modules_behind, open_pool
+from experiments.workers.executors import completed, modules_behind, open_executor
 from tabletop.core import watchdog
 from tabletop.core.game import Game
 from tabletop.errors import InputError, one_of, true_or_false, whole_number
@@ -122,9 +123,10 @@ def _run(
     referee = Referee(game, plan, players, watchdog.PATIENCE, speech)
     modules = modules_behind(game, itertools.chain(*players)) + [name for one in entrants for name in one.modules]
     with (
-        open_pool(referee, workers=workers, ray=ray, modules=modules) as pool,
+        open_executor(workers=workers, ray=ray, modules=modules) as executor,
         folders.held(folder) if folder else contextlib.nullcontext(),
     ):
+        pool = functools.partial(completed, executor, referee, at_once=1024 if ray else workers)
         results = play(plan, pool, Ledger(folder, plan, game) if folder else None, bar)
         analysis = Analysis(plan, results, speech.transcript.tally() if speech else {})
         if folder:

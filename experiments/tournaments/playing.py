@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rich.console import Console
 from rich.progress import Progress
@@ -10,10 +10,9 @@ from rich.progress import Progress
 from experiments.tournaments import schedule
 from experiments.tournaments.folder import Ledger
 from experiments.tournaments.plan import Kind, Plan
-from experiments.tournaments.referee import Failure
+from experiments.tournaments.referee import Failure, Played
 from experiments.tournaments.results import Results, joined
 from experiments.tournaments.schedule import Chunk
-from experiments.workers.pool import Pool
 from tabletop.errors import InputError
 
 _GAME = {Kind.RATED: "game", Kind.CROSS_PLAY: "cross-play game", Kind.ALONE: "--alone game"}
@@ -33,16 +32,16 @@ class Bar:
         self.progress.advance(self._task)
 
 
-def play(plan: Plan, pool: Pool, ledger: Ledger | None, bar: Bar) -> dict[Kind, Results]:
+def play(
+    plan: Plan, pool: Callable[[list[Chunk]], Iterator[Played]], ledger: Ledger | None, bar: Bar
+) -> dict[Kind, Results]:
     chunks = schedule.chunks(plan)
     parts = ledger.recall(chunks) if ledger else {}
     missing = [one for one in chunks if one.key not in parts or len(parts[one.key].numbers) < len(one.numbers)]
-    for chunk in missing:
-        pool.submit(chunk)
     total, left = (sum(len(chunk.numbers) for chunk in some) for some in (chunks, missing))
     bar.show(total - left, total)
     with _saving(ledger), bar.progress:
-        for played in pool.results():
+        for played in pool(missing):
             parts[played.chunk.key] = played.results
             if ledger:
                 ledger.add(played)

@@ -61,7 +61,7 @@ class Speech:
         return Transcript(self.log)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Referee:
     game: Game
     plan: Plan

@@ -2,12 +2,12 @@
 
 import atexit
 import contextlib
-import functools
 import os
 import socket
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import wait
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,11 +19,11 @@ from experiments.training.job import Job
 from experiments.training.run import Run
 from experiments.training.saves import read_save
 from experiments.workers.processes import Processes, environment
-from experiments.workers.tasks import packed, unpacked
+from experiments.workers.sending import packed, unpacked
 from tabletop.errors import InputError
 
 _BACKEND = "gloo"  # which also takes a GPU's tensors, and notices at once when a peer dies
-_LOOPBACK = {"linux": "lo", "darwin": "lo0"}
+_LOOPBACK = {"linux": {"GLOO_SOCKET_IFNAME": "lo"}, "darwin": {"GLOO_SOCKET_IFNAME": "lo0"}}
 
 
 def join_torchrun() -> Replicas:
@@ -41,17 +41,20 @@ def lead(job: Job, folder: Path, group: Replicas | None) -> None:
     """Train a job with torchrun's `group`, or else with replicas that are started here."""
     save = read_save(folder, job)
     orders = packed((job, save))
-    with contextlib.nullcontext(group) if group else _started_here(job.config.replicas) as replicas:
+    with contextlib.ExitStack() as stack:
+        replicas = group or stack.enter_context(_started_here(job.config.replicas))
         replicas.broadcast(orders)
         Run(on_own_gpu(job, _place_on_this_machine(replicas)), folder, save, replicas).carry_on()
 
 
 def follow(replicas: Replicas) -> Path:
     """Train each job that the leader sends. Its last word is the run folder."""
-    while isinstance(orders := replicas.broadcast(None), bytes):
+    while True:
+        orders = replicas.broadcast(None)
+        if not isinstance(orders, bytes):
+            return Path(str(orders))
         job, save = unpacked(orders)
         Run(on_own_gpu(job, _place_on_this_machine(replicas)), None, save, replicas).carry_on()
-    return Path(str(orders))
 
 
 def on_own_gpu(job: Job, place: int) -> Job:
@@ -62,7 +65,8 @@ def on_own_gpu(job: Job, place: int) -> Job:
 
 
 def _place_on_this_machine(replicas: Replicas) -> int:
-    return replicas.gather(socket.gethostname())[: replicas.rank].count(socket.gethostname())
+    machine = socket.gethostname()
+    return replicas.gather(machine)[: replicas.rank].count(machine)
 
 
 @contextlib.contextmanager
@@ -70,41 +74,46 @@ def _started_here(size: int) -> Iterator[Replicas]:
     """They meet through a file and talk on loopback, so nothing listens to the network."""
     if distributed.is_initialized():
         raise InputError("this process is in a group of torch.distributed already, so it cannot start replicas")
-    with tempfile.TemporaryDirectory(prefix="tabletop-") as name, contextlib.ExitStack() as stack:
-        meeting = Path(name)
-        stack.callback(lambda: distributed.is_initialized() and distributed.destroy_process_group())
-        pool = Processes(packed(functools.partial(_follow_here, meeting, size)), size - 1, attempts=1)
-        stack.callback(pool.kill)
-        for rank in range(1, size):
-            pool.submit(rank)
+    with tempfile.TemporaryDirectory(prefix="tabletop-") as folder, contextlib.ExitStack() as stack:
+        path = str(Path(folder, "store"))
+        store = distributed.FileStore(path)
+        stack.callback(_leave_group)
+        executor = Processes(size - 1)
+        stack.callback(executor.shutdown, wait=False)
+        followers = [executor.submit(_follow_here, path, rank, size) for rank in range(1, size)]
+        while store.add("ready", 0) < size - 1:  # joining would wait long for one that has died
+            if wait(followers, timeout=0.02).done:
+                raise InputError("a replica died as it started: it crashed, was killed or ran out of memory")
         try:
-            while len(list(meeting.glob("ready-*"))) < size - 1:  # joining would wait long for one that has died
-                list(pool.results(within=0.02))
-        except InputError as error:
-            raise InputError("a replica died as it started: it crashed, was killed or ran out of memory") from error
-        try:
-            yield _meet(meeting, 0, size)
+            yield _join(store, 0, size)
         except ReplicaLostError as error:
-            for note in meeting.glob("error-*"):
-                raise ReplicaLostError(f"{error}. The cause: {note.read_text('utf-8')}") from error
+            if store.check(["error"]):
+                raise ReplicaLostError(f"{error}. The cause: {store.get('error').decode()}") from error
             raise
 
 
-def _follow_here(meeting: Path, size: int, rank: int) -> None:
+def _follow_here(path: str, rank: int, size: int) -> None:
     """One that fails ends its process, which is how the others learn of it."""
+    store = distributed.FileStore(path)
     try:
-        (meeting / f"ready-{rank}").touch()
-        follow(_meet(meeting, rank, size))
+        store.add("ready", 1)
+        follow(_join(store, rank, size))
     except ReplicaLostError:
-        os._exit(1)
+        pass
     except (Exception, SystemExit) as error:
-        (meeting / f"error-{rank}").write_text(f"replica {rank} raised {type(error).__name__}: {error}", "utf-8")
+        store.set("error", f"replica {rank} raised {type(error).__name__}: {error}")
+    finally:
         os._exit(1)
 
 
-def _meet(meeting: Path, rank: int, size: int) -> Replicas:
-    store, hook = distributed.FileStore(str(meeting / "store"), size), sys.excepthook
-    with environment({"GLOO_SOCKET_IFNAME": _LOOPBACK[sys.platform]} if sys.platform in _LOOPBACK else {}):
+def _join(store: distributed.Store, rank: int, size: int) -> Replicas:
+    hook = sys.excepthook
+    with environment(_LOOPBACK.get(sys.platform, {})):
         distributed.init_process_group(_BACKEND, store=store, rank=rank, world_size=size)
     sys.excepthook = hook  # torch's would put a rank before every later traceback of the user's program
     return Replicas(rank, size)
+
+
+def _leave_group() -> None:
+    if distributed.is_initialized():
+        distributed.destroy_process_group()

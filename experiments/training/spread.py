@@ -1,11 +1,9 @@
 """Training many runs: in turn, in processes on this machine, or on a Ray cluster. It loads no torch of itself."""
 
 import contextlib
-import signal
 import sys
 import tempfile
-import threading
-from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, as_completed, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +12,8 @@ from agents.learning.replicas import Replicas
 from experiments.training import run_folder
 from experiments.training.job import Job
 from experiments.training.saves import read_save
-from experiments.workers.pool import modules_behind, open_pool
+from experiments.workers.executors import completed, modules_behind, open_executor
+from experiments.workers.signals import sigterm_as_interrupt
 from tabletop.errors import InputError, require
 from tabletop.storage import folders
 from tabletop.storage.files import write_atomically
@@ -27,7 +26,7 @@ def spread(jobs: dict[Path, Job], held: Path, *, workers: int, ray: str | None, 
     """Run each job into its folder, which is `held` or lies in it. In a sweep, one failure stops no other run."""
     failures: list[str] = []
     try:
-        with _ending_like_an_interrupt():
+        with sigterm_as_interrupt():
             if ray:
                 failures += _on_cluster(jobs, held, ray)
             else:
@@ -39,31 +38,38 @@ def spread(jobs: dict[Path, Job], held: Path, *, workers: int, ray: str | None, 
 
 
 def _holding(place: Path, held: Path) -> contextlib.AbstractContextManager[None]:
-    return contextlib.nullcontext() if place == held else folders.held(place)
+    if place == held:
+        return contextlib.nullcontext()
+    return folders.held(place)
 
 
 def _on_this_machine(jobs: dict[Path, Job], held: Path, workers: int, group: Replicas | None) -> list[str]:
-    """Closing the pool signals each run, which saves. A run whose worker dies is taken up from its last save."""
+    """Leaving the executor signals each run, which saves. A run whose worker dies goes on from its last save."""
+    places = list(jobs)
 
     def train(index: int) -> str:
-        (place, job), replicas = list(jobs.items())[index], require("experiments.training.replicas", "train")
+        require("torch", "train")
+        from experiments.training import replicas, run
+
+        place = places[index]
+        job = jobs[place]
         try:
             with _holding(place, held):
                 if job.config.replicas > 1:
                     replicas.lead(job, place, group)
-                else:
-                    job = replicas.on_own_gpu(job, index) if workers > 1 else job
-                    require("experiments.training.run", "train").Run(job, place, read_save(place, job)).carry_on()
+                    return ""
+                if workers > 1:
+                    job = replicas.on_own_gpu(job, index)
+                run.Run(job, place, read_save(place, job)).carry_on()
         except InputError as error:
             if group or not job.combination:
                 raise
             return f"{place}: {error}"
         return ""
 
-    with open_pool(train, workers=workers, ray=None) as pool:
-        for index in range(len(jobs)):
-            pool.submit(index)
-        return [failure for failure in pool.results() if failure]
+    with open_executor(workers=workers, tasks_save=True) as executor:
+        outcomes = completed(executor, train, range(len(places)), at_once=workers)
+        return [failure for failure in outcomes if failure]
 
 
 class _Leg(NamedTuple):
@@ -75,7 +81,7 @@ class _Leg(NamedTuple):
     failure: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Runner:
     """Trains one leg in a temporary folder, so that a lost worker costs no more than that leg."""
 
@@ -84,15 +90,21 @@ class _Runner:
     seconds: float
 
     def __call__(self, leg: _Leg) -> _Leg:
-        run, job = require("experiments.training.run", "train"), self.jobs[leg.job]
-        job = replace(job, device="cuda") if job.device.startswith("cuda") else job  # Ray shows a task only its own
+        require("torch", "train")
+        from experiments.training import run
+
+        job = self.jobs[leg.job]
+        if job.device.startswith("cuda"):  # Ray shows a task only its own GPU
+            job = replace(job, device="cuda")
         run.check(job)
         with tempfile.TemporaryDirectory(prefix="tabletop-") as name:
             folder = Path(name)
             _write(folder, leg.files)
-            try:  # the first leg only sets the run up, so that no checkpoint reaches a folder before a way to resume
+            try:
                 save = read_save(folder, job)
-                is_finished = run.Run(job, folder, save).carry_on(self.seconds if save else 0)
+                # The first leg only sets the run up, so that no checkpoint comes home before a way to resume.
+                seconds = self.seconds if save else 0
+                is_finished = run.Run(job, folder, save).carry_on(seconds)
             except InputError as error:
                 message = str(error).replace(name, self.places[leg.job])
                 if not job.combination:
@@ -104,11 +116,15 @@ class _Runner:
 
 
 def _on_cluster(by_place: dict[Path, Job], held: Path, address: str) -> list[str]:
-    places, jobs, failures = list(by_place), list(by_place.values()), []
+    places = list(by_place)
+    jobs = list(by_place.values())
     runner = _Runner(jobs, [str(place) for place in places], LEG_SECONDS)
-    players = (player or name for job in jobs for name, player in job.players.items())
-    modules = [*modules_behind(jobs[0].game, players), *(module for job in jobs for module in job.modules)]
-    threads, device = max(job.config.threads for job in jobs), min((job.device for job in jobs), key="cpu".__eq__)
+    players = [player for job in jobs for player in job.players.values() if player]
+    modules = modules_behind(jobs[0].game, players)
+    modules += [module for job in jobs for module in job.modules]
+    threads = max(job.config.threads for job in jobs)
+    device = next((job.device for job in jobs if job.device != "cpu"), "cpu")
+    failures = []
 
     def receive(leg: _Leg) -> None:
         if leg.failure:
@@ -117,21 +133,24 @@ def _on_cluster(by_place: dict[Path, Job], held: Path, address: str) -> list[str
             _bring_home(places[leg.job], leg.files)
 
     with contextlib.ExitStack() as stack:
-        pool = stack.enter_context(
-            open_pool(runner, workers=1, ray=address, modules=modules, threads=threads, device=device)
-        )
+        cluster = stack.enter_context(open_executor(ray=address, modules=modules, threads=threads, device=device))
+        running = set()
         for index, place in enumerate(places):
             stack.enter_context(_holding(place, held))
-            pool.submit(_Leg(index, _outgoing(place)))
+            running.add(cluster.submit(runner, _Leg(index, _outgoing(place))))
         try:
-            for leg in pool.results():
+            while running:
+                future = wait(running, return_when=FIRST_COMPLETED).done.pop()
+                running.remove(future)
+                leg = future.result()
                 receive(leg)
                 if not (leg.is_finished or leg.failure):
-                    pool.submit(_Leg(leg.job, _outgoing(places[leg.job])))
+                    running.add(cluster.submit(runner, _Leg(leg.job, _outgoing(places[leg.job]))))
         except KeyboardInterrupt:
             print("Waiting for the workers to save. Ctrl-C again stops at their last save.", file=sys.stderr)
-            for leg in pool.results(within=2 * runner.seconds + 10):
-                receive(leg)
+            with contextlib.suppress(TimeoutError):
+                for future in as_completed(running, timeout=2 * runner.seconds + 10):
+                    receive(future.result())
             raise
     return failures
 
@@ -140,7 +159,9 @@ def _outgoing(place: Path) -> Files:
     """A run needs only the names of its checkpoints, so these travel empty."""
     files = {path.relative_to(place).as_posix(): b"" for path in (place / run_folder.CHECKPOINTS).glob("[!.]*")}
     resume = place / run_folder.RESUME
-    return files | ({resume.name: resume.read_bytes()} if resume.exists() else {})
+    if resume.exists():
+        files[resume.name] = resume.read_bytes()
+    return files
 
 
 def _bring_home(place: Path, files: Files) -> None:
@@ -155,19 +176,8 @@ def _bring_home(place: Path, files: Files) -> None:
 def _write(folder: Path, files: Files) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        is_view = name != run_folder.RESUME and not Path(name).match("step-*")
-        with run_folder.only_a_view(folder / name) if is_view else contextlib.nullcontext():
+        if name == run_folder.RESUME or Path(name).match("step-*"):
             write_atomically(folder / name, content)
-
-
-@contextlib.contextmanager
-def _ending_like_an_interrupt() -> Iterator[None]:
-    """A scheduler's SIGTERM saves too."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
+        else:
+            with run_folder.only_a_view(folder / name):
+                write_atomically(folder / name, content)

@@ -1,1 +1,1 @@
-"""Doing many tasks at once: in processes on this machine, or on a Ray cluster."""
+"""Doing many tasks at once, behind `concurrent.futures.Executor`: with loky on this machine, or with Ray."""

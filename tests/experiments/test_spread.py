@@ -19,7 +19,7 @@ import wavelength_env
 from experiments import cli, tournament, train
 from experiments.training import run_folder, spread
 from experiments.workers import cluster as cluster_module
-from experiments.workers.pool import open_pool
+from experiments.workers.executors import open_executor
 from tabletop import InputError
 from tabletop.errors import InputWarning
 from tests.experiments.entrants import files_in, untrained_checkpoint
@@ -148,10 +148,10 @@ def test_a_task_reserves_a_gpu_where_there_is_one_and_keeps_its_process(cluster)
     def where(_):
         return os.getpid(), len(sys.modules["ray"].get_gpu_ids())
 
-    with open_pool(where, workers=1, ray=cluster, device="auto") as pool:
-        for task in range(2):
-            pool.submit(task)
-        first, second = pool.results()
+    with open_executor(ray=cluster, device="auto") as executor:
+        first, second = executor.map(where, range(2))
+        with pytest.raises(ZeroDivisionError, match=r"^division by zero$"):
+            executor.submit(lambda: 1 / 0).result()
     assert first == second and first[1] == 1
 
 
@@ -164,11 +164,11 @@ def test_a_cluster_without_a_gpu_is_used_as_it_is_unless_one_is_asked_for():
 
 def test_a_machine_outside_the_cluster_is_told_the_way_in(cluster, monkeypatch):
     monkeypatch.setattr("psutil.process_iter", lambda _: [])
-    with pytest.raises(InputError, match=r"not a node .* ray://HOST:10001"):
-        open_pool(abs, workers=1, ray=cluster)
+    with pytest.raises(InputError, match=r"not a node .* ray://HOST:10001"), open_executor(ray=cluster):
+        pass
     monkeypatch.setitem(sys.modules, "grpc", None)
-    with pytest.raises(InputError, match=r"grpc is not installed: .*\[ray\]"):
-        open_pool(abs, workers=1, ray=f"ray://{cluster}")
+    with pytest.raises(InputError, match=r"grpc is not installed: .*\[ray\]"), open_executor(ray=f"ray://{cluster}"):
+        pass
 
 
 def test_ctrl_c_saves_every_seed_and_leaves_no_worker(tmp_path):
@@ -214,6 +214,6 @@ def test_another_service_is_not_taken_for_ray():
             line.recv(100)
             line.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
 
-    with socket.create_server(("127.0.0.1", 0)) as server, pytest.raises(InputError, match="something else answers"):
+    with socket.create_server(("127.0.0.1", 0)) as server, pytest.raises(InputError, match="no Ray cluster at"):
         threading.Thread(target=answer, args=[server], daemon=True).start()
         tournament("wavelength", ["random", "random"], ray=f"127.0.0.1:{server.getsockname()[1]}")
