@@ -1,3 +1,3 @@
-"""Throughput, beside the peers. `tabletop bench` and `experiments.bench` run it; `benchmarks.soak` is a command too."""
+"""Throughput, beside the peers. `tabletop bench` and `experiments.bench` run it."""
 
 __all__: list[str] = []

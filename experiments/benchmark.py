@@ -59,9 +59,12 @@ def bench(
     games = [find_game(one, options) for one in (PACKAGES if game is None else [game])]
     old = None if compare is None else results.read_speeds(compare)
     if out is not None:
-        chart, folder = require("benchmarks.chart", "report"), Path(out).expanduser()
+        require("matplotlib", "report")
+        from benchmarks import chart
+
+        folder = Path(out).expanduser()
         folder.mkdir(parents=True, exist_ok=True)
-    can_train = training and find_spec("stable_baselines3") is not None
+    can_train = training and find_spec("torch") is not None
     rivals, missing = others.peer_cases(games if can_train else []) if peers else ([], [])
     cases = [case for one in games for case in _cases(one, can_train, {rival.name for rival in rivals})]
     cases += [case for one in games if scaling for case in scaling_cases(one)] + rivals

@@ -7,6 +7,8 @@ from typing import Any, ClassVar
 from noria_env import bots, habits, rules
 from noria_env.bots.appraisal import TASTE
 from noria_env.display import text
+from noria_env.display.prompt import NoriaConversation
+from noria_env.display.scene import NoriaScene
 from noria_env.storage import states
 from noria_env.storage.components import PLAYER_COUNTS, load_components
 from tabletop.kit import Document, Game, PathLike, Record, read_toml, whole_number
@@ -17,8 +19,8 @@ class Noria(Game):
     rules: ClassVar = rules
     bots: ClassVar = bots
     habits: ClassVar = habits
-    scene_class = "noria_env.display.scene:NoriaScene"
-    conversation_class = "noria_env.display.prompt:NoriaConversation"
+    scene_class = NoriaScene
+    conversation_class = NoriaConversation
     file_options = ("components",)
     styles: ClassVar = {
         name.removeprefix("default"): {"taste": tuple(taste[field] for field in TASTE.names or ())}

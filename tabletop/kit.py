@@ -7,15 +7,15 @@ from tabletop.compiled.layout import amount, bounded, group
 from tabletop.compiled.machine import sort_by
 from tabletop.compiled.records import INT, NOBODY, Record, board_record, record, state_record
 from tabletop.core.contracts import Bots, Chart, Habits, Rules
-from tabletop.core.conversation import Conversation, Said
 from tabletop.core.game import Game
 from tabletop.core.players import Player
 from tabletop.core.simple_game import SimpleGame
-from tabletop.core.speaking import language_model
 from tabletop.core.state import State
 from tabletop.display import drawing
 from tabletop.display.scene import Mode, Move, Scene
 from tabletop.errors import InputError, InputWarning, brief, one_of, printable, true_or_false, whole_number
+from tabletop.language.conversation import Conversation, Said
+from tabletop.language.speaking import language_model
 from tabletop.storage.documents import Document
 from tabletop.storage.files import MEGABYTE, PathLike, read_text, read_toml
 from tabletop.storage.schema import Stored

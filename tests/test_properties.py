@@ -2,10 +2,10 @@
 
 import pytest
 
-from benchmarks.soak.inspection import Inspection
-from benchmarks.soak.run import GAMES, games_of
 from tests.playing import check_a_restored_state_plays_on_alike, check_only_legal_actions_apply, walk
 from tests.playthroughs import TABLES, table
+from tests.soak.inspection import Inspection
+from tests.soak.run import GAMES, games_of
 
 
 @pytest.mark.parametrize(("name", "steps"), [("noria", 300), ("wavelength", 130)])

@@ -12,6 +12,8 @@ from wavelength_env import bots, habits, rules
 from wavelength_env.bots.heuristic import STYLES
 from wavelength_env.deck.spectra import DEFAULT_SPREAD, Clue, Deck, Spectrum, load_deck
 from wavelength_env.display import text
+from wavelength_env.display.conversation import Conversation
+from wavelength_env.display.scene import WavelengthScene
 from wavelength_env.reader import ModelReader, Reader, check_reader
 from wavelength_env.rules import words
 from wavelength_env.storage import states
@@ -26,8 +28,8 @@ class Wavelength(Game):
     rules: ClassVar = rules
     bots: ClassVar = bots
     habits: ClassVar = habits
-    scene_class = "wavelength_env.display.scene:WavelengthScene"
-    conversation_class = "wavelength_env.display.conversation:Conversation"
+    scene_class = WavelengthScene
+    conversation_class = Conversation
     file_options = ("deck",)
     styles: ClassVar = STYLES
 

@@ -13,12 +13,12 @@ from agents.language.endpoint import EndpointError
 from agents.language.limits import CONCURRENCY, Limits, concurrently
 from agents.language.transcript import OCCASION, Occasion, Reply, Transcript
 from tabletop.core.asking import PlayerError, blaming
-from tabletop.core.conversation import Conversation, Said
 from tabletop.core.game import Game
 from tabletop.core.matches import Outcomes
 from tabletop.core.players import Player
-from tabletop.core.speaking import in_words, propose
 from tabletop.core.state import State
+from tabletop.language.conversation import Conversation, Said
+from tabletop.language.speaking import in_words, propose
 
 READER = "(reader)"  # in the transcript, in place of a player's label
 

@@ -12,9 +12,9 @@ from agents.language.transcript import OCCASION, Occasion, Reply
 from tabletop.core.asking import PlayerError
 from tabletop.core.game import Game
 from tabletop.core.players import Player, RandomPlayer, check_same_rules
-from tabletop.core.speaking import Meaning
 from tabletop.core.state import View
 from tabletop.errors import InputError, brief
+from tabletop.language.speaking import Meaning
 
 
 def from_text(

@@ -4,8 +4,8 @@ import collections
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from tabletop.core.conversation import Said
 from tabletop.display.scene import Scene
+from tabletop.language.conversation import Said
 
 
 class Played(NamedTuple):

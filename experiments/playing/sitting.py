@@ -6,15 +6,15 @@ import numpy as np
 
 from experiments.playing.history import Played, play_and_note
 from tabletop.core.asking import blaming
-from tabletop.core.conversation import Said
 from tabletop.core.game import Game
 from tabletop.core.players import Player
 from tabletop.core.seeds import seed_bits
-from tabletop.core.speaking import in_words, propose
 from tabletop.core.state import State
 from tabletop.display.replays import GameRecord
 from tabletop.display.scene import Scene
 from tabletop.errors import InputError, brief
+from tabletop.language.conversation import Said
+from tabletop.language.speaking import in_words, propose
 
 HUMAN = "human"
 

@@ -158,8 +158,10 @@ class Constructors(Generic[AGame]):
         Returns:
             The environment.
         """
-        make = require("tabletop.adapters.vec", "train").VecEnv
-        return make(self.game(**options), num_envs, opponent, seed=seed, threads=threads, render_mode=render_mode)
+        require("stable_baselines3", "train")
+        from tabletop.adapters.vec import VecEnv
+
+        return VecEnv(self.game(**options), num_envs, opponent, seed=seed, threads=threads, render_mode=render_mode)
 
     def batch(
         self,

@@ -8,15 +8,15 @@ import numpy as np
 from gymnasium import spaces
 
 from tabletop.adapters.aec import AecEnv
-from tabletop.core.conversation import Conversation, Said
 from tabletop.core.game import Game
 from tabletop.core.names import as_player
 from tabletop.core.players import Player
 from tabletop.core.seeds import seed_bits
-from tabletop.core.speaking import in_words, speak
 from tabletop.core.state import State
 from tabletop.display.rendering import pixels
 from tabletop.errors import InputError, brief, echo, true_or_false, whole_number
+from tabletop.language.conversation import Conversation, Said
+from tabletop.language.speaking import in_words, speak
 from tabletop.storage.files import PathLike
 
 Seated = Mapping[int, Player | PathLike]

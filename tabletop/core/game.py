@@ -38,6 +38,7 @@ class Game(abc.ABC):
         styles: By style of heuristic, the fields of `bots.MIND`.
         habits: What tournaments count.
         scene_class: A subclass of `Scene`, or its `module:name`, which is imported only when people watch.
+            Without one, the game gets the plain `Scene`.
         conversation_class: Likewise, a subclass of `Conversation`, for those who play in words.
         file_options: The options that name a file.
         live_options: Those given that name code or an endpoint. They are kept out of `options`, so that no file holds
@@ -51,8 +52,8 @@ class Game(abc.ABC):
     bots: ClassVar[Bots | None] = None
     styles: ClassVar[Mapping[str, Mapping[str, Any]]] = {"": {}}
     habits: ClassVar[Habits | None] = None
-    scene_class: ClassVar[type | str] = "tabletop.kit:Scene"
-    conversation_class: ClassVar[type | str] = "tabletop.kit:Conversation"
+    scene_class: ClassVar[type | str | None] = None
+    conversation_class: ClassVar[type | str | None] = None
     file_options: ClassVar[tuple[str, ...]] = ()
     live_options: Mapping[str, Any] = {}
     needs_words = ""
@@ -203,7 +204,9 @@ class Game(abc.ABC):
     @property
     def scene_type(self) -> Any:
         """The class that `scene_class` is or names."""
-        return _class(self.scene_class)
+        from tabletop.display.scene import Scene  # which is built on this module
+
+        return _class(self.scene_class or Scene)
 
     def scene(self, state: State) -> Any:
         """The `Scene` by which people follow a state."""
@@ -211,7 +214,9 @@ class Game(abc.ABC):
 
     def conversation(self, state: State) -> Any:
         """The `Conversation` in which a state is played in words."""
-        return _class(self.conversation_class)(state)
+        from tabletop.language.conversation import Conversation  # which is built on this module
+
+        return _class(self.conversation_class or Conversation)(state)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self._options.items())})"

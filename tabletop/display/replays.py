@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from tabletop.core.conversation import Said
 from tabletop.core.game import Game
 from tabletop.core.seeds import seed_bits
 from tabletop.display.scene import Scene
 from tabletop.errors import InputError, brief, whole_number
+from tabletop.language.conversation import Said
 from tabletop.storage import schema
 from tabletop.storage.files import PathLike, read_json, write_json
 from tabletop.storage.game_records import MAX_BYTES, MAX_MOVES, StoredRecord, stored_record

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from tabletop.core.conversation import Conversation, Said
 from tabletop.core.state import State
 from tabletop.display import drawing
+from tabletop.language.conversation import Conversation, Said
 
 ONLOOKER = -1  # in place of a seat: someone who may know only what every seat knows
 

@@ -10,9 +10,9 @@ import pytest
 import agents
 import wavelength_env
 from tabletop import InputError
-from tabletop.core.speaking import speak
 from tabletop.display.replays import read_record
 from tabletop.kit import Said
+from tabletop.language.speaking import speak
 from tests.language_models import Recorder, obliging, serving
 from tests.playing import edited, play, walk
 

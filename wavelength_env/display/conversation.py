@@ -8,18 +8,10 @@ import numpy as np
 from tabletop import kit
 from tabletop.kit import InputError, Record, Said, State
 from wavelength_env.clues.rules import check_clue
+from wavelength_env.clues.typed import check_characters, check_typed_clue, tidy
 from wavelength_env.display import prompts, text
 from wavelength_env.display.prompts import Talk
-from wavelength_env.display.typed import (
-    SAY,
-    bare_clue,
-    check_characters,
-    check_echo,
-    check_no_reasoning,
-    filled_in,
-    tidy,
-    with_verb,
-)
+from wavelength_env.display.replies import SAY, bare_clue, check_echo, check_no_reasoning, filled_in, with_verb
 from wavelength_env.reader import checked_place, give_readings
 from wavelength_env.rules import words
 
@@ -158,10 +150,8 @@ class Conversation(kit.Conversation):
         if not self.free_clues:
             cause = "at a table with a numeric player, unless the option reader places the clue"
             raise InputError(f"'{SAY}' is refused {cause}: give a clue from the hand; legal: {self.legal_replies()}")
-        check_characters("clue", clue)
-        for breach in check_clue(clue, *self._ends(), self.language):
-            if breach.binding:
-                raise InputError(f"the clue breaks rule {breach.rule}: {breach.message}")
+        left, right = self._ends()
+        check_typed_clue(clue, left, right, self.language)
 
     def _ends(self) -> tuple[str, str]:
         return self.state.game.ends(self.state.record.spectrum)

@@ -82,7 +82,6 @@ def make_app(lobby: Lobby, host: str = "127.0.0.1", is_compiling: Callable[[], b
     routes = [
         _api("status", None, lambda _: {"compiling": is_compiling()}),
         _api("modes", None, lambda _: lobby.modes()),
-        _api("opponents", requests.Seating, lambda body: lobby.opponents(lobby.game(body.mode, body.seats))),
         _api("seating", requests.Seating, lambda body: lobby.seating(lobby.game(body.mode, body.seats))),
         _api("tables", requests.NewTable, lambda body: tables.add(new_table(lobby, body))),
         _api("tables/{key}", None, lambda _, key: tables[key].view()),

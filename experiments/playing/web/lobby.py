@@ -11,9 +11,9 @@ from experiments.games import PACKAGES, find_game
 from tabletop.compiled.records import MAX_PLAYERS
 from tabletop.core.game import Game
 from tabletop.core.players import Player
-from tabletop.core.speaking import in_words
 from tabletop.display.scene import Mode
 from tabletop.errors import InputError, brief, one_of, suggestion
+from tabletop.language.speaking import in_words
 from tabletop.storage.files import PathLike
 
 _BUILT_IN = ("heuristic", "random", "mcts", "mcts:2000", "champion", "master")
@@ -74,10 +74,6 @@ class Lobby:
     def player(self, name: str, game: Game) -> Player:
         one_of("an opponent", name, self.players)
         return agents.load(name, game)
-
-    def opponents(self, game: Game) -> list[str]:
-        """Those who can play this game at this size of table."""
-        return self.seating(game)["opponents"]
 
     def seating(self, game: Game) -> dict[str, Any]:
         """Who can play, and why each of the others cannot."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from experiments.playing.history import Played, Turn, play_and_note, summary, turns
-from tabletop.core.conversation import Said
 from tabletop.display.replays import GameRecord
+from tabletop.language.conversation import Said
 
 JUDGE = "master"
 _MARKED = 3  # turns of each seat

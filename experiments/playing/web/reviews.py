@@ -15,10 +15,10 @@ from experiments.playing.web.screen import shown
 from experiments.playing.web.tables import Table
 from tabletop.core.asking import blaming
 from tabletop.core.players import Player
-from tabletop.core.speaking import in_words
 from tabletop.display.replays import GameRecord
 from tabletop.display.scene import Scene
 from tabletop.errors import brief, whole_number
+from tabletop.language.speaking import in_words
 
 _LIKELIEST = 8  # moves to list, besides the one that was played
 _CRITIC = "The network's guess at the training reward still to come. It is not a chance of winning."

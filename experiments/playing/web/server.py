@@ -34,9 +34,12 @@ def serve(
         InputError: An argument is wrong, or the address is taken.
     """
     uvicorn = require("uvicorn", "web")
+    require("starlette", "web")
+    from experiments.playing.web.app import make_app
+
     lobby = Lobby(players, options or {}, games)
     warm_up = WarmUp(lobby)
-    app = require("experiments.playing.web.app", "web").make_app(lobby, host, warm_up.is_alive)
+    app = make_app(lobby, host, warm_up.is_alive)
     config = uvicorn.Config(app, log_level="warning", ws="none", limit_concurrency=200, timeout_graceful_shutdown=2)
     with _listener(host, whole_number("port", port, 0, 65535)) as listener, contextlib.suppress(KeyboardInterrupt):
         address, port = listener.getsockname()[:2]

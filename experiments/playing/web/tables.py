@@ -11,10 +11,10 @@ from experiments.playing.sitting import HUMAN, Sitting, unplayed
 from experiments.playing.web import requests
 from experiments.playing.web.lobby import Lobby
 from experiments.playing.web.screen import shown
-from tabletop.core.conversation import Said
 from tabletop.display.replays import GameRecord
 from tabletop.display.scene import ONLOOKER, Move
 from tabletop.errors import InputError, brief
+from tabletop.language.conversation import Said
 
 MAX_MOVES = 20_000
 _NAME_LENGTH = 24

@@ -13,8 +13,8 @@ import wavelength_env
 from agents.language import Limits, SpokenMatches, Tally, Transcript, check_field
 from tabletop import InputError
 from tabletop.core.asking import PlayerError
-from tabletop.core.conversation import Said
 from tabletop.core.matches import Matches
+from tabletop.language.conversation import Said
 from tests.language_models import KEY, Recorder, obliging, serving
 
 MODEL_AND_SCRIPT = np.array([[0, 1], [1, 0], [0, 0]] * 2)

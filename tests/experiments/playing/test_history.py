@@ -1,7 +1,7 @@
 import noria_env
 from experiments.playing.history import changed_since, play_and_note, turns
-from tabletop.core.conversation import Said
 from tabletop.display.scene import Scene
+from tabletop.language.conversation import Said
 from tests.noria_env.positions import position
 from tests.records import random_record
 

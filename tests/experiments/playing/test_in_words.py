@@ -23,7 +23,10 @@ def bare_deck(tmp_path):
 def test_a_model_reads_a_persons_clue_and_types_its_own(monkeypatch):
     with serving(monkeypatch) as requests:
         client = client_of("llm:small")
-        assert "llm:small" in client.post("opponents", json={"mode": "noria", "seats": 2}).json() and not requests
+        assert (
+            "llm:small" in client.post("seating", json={"mode": "noria", "seats": 2}).json()["opponents"]
+            and not requests
+        )
         screen = Screen(client, "coop", "human", "llm:small")
         screen.play("side 0", "say Teapot")
         while screen.view["phase"] == "agent":

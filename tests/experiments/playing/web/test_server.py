@@ -98,7 +98,7 @@ def test_a_request_cannot_name_a_module_or_a_path(client, tmp_path, monkeypatch)
         table = client.post("tables", json={"mode": "noria", "seats": [{"player": name}] * 2})
         analysis = client.post(f"records/{review}/analysis", json={"move": 0, "agent": name})
         assert "an opponent cannot be" in table.json()["error"] and table.json() == analysis.json()
-        assert "the game cannot be" in client.post("opponents", json={"mode": name, "seats": 2}).json()["error"]
+        assert "the game cannot be" in client.post("seating", json={"mode": name, "seats": 2}).json()["error"]
 
 
 def test_an_uploaded_record_gets_the_servers_deck_and_never_the_one_it_names(client, tmp_path):
@@ -144,7 +144,7 @@ def test_the_table_answers_while_an_agent_thinks(monkeypatch):
 
 def test_only_opponents_that_can_play_a_table_are_offered(client, monkeypatch, tmp_path):
     monkeypatch.setattr("agents.players.shipped.CHAMPIONS", tmp_path)
-    assert client.post("opponents", json={"mode": "coop", "seats": 5}).json() == [
+    assert client.post("seating", json={"mode": "coop", "seats": 5}).json()["opponents"] == [
         "heuristic",
         "random",
         "mcts",
@@ -165,7 +165,7 @@ def test_only_opponents_that_can_play_a_table_are_offered(client, monkeypatch, t
     ],
 )
 def test_other_sites_are_refused(client, headers, status):
-    response = client.post("opponents", content='{"mode": "noria", "seats": 2}', headers=JSON | headers)
+    response = client.post("seating", content='{"mode": "noria", "seats": 2}', headers=JSON | headers)
     assert response.status_code == status and "default-src 'self'" in response.headers["content-security-policy"]
 
 
@@ -228,7 +228,7 @@ def test_no_request_reads_the_deck_again(tmp_path):
     client = client_of(deck=deck)
     deck.unlink()
     for mode, seats in (("coop", 3), ("wavelength", 9)):
-        assert "heuristic" in client.post("opponents", json={"mode": mode, "seats": seats}).json()
+        assert "heuristic" in client.post("seating", json={"mode": mode, "seats": seats}).json()["opponents"]
         screen = Screen(client, mode, *["heuristic"] * seats)
         assert client.post("records", json=client.get(f"{screen.path}/save").json()).is_success
 

@@ -1,13 +1,12 @@
-"""The words that a player types: what is part of a clue or a remark, and what they may hold."""
+"""Which part of a reply is the clue."""
 
 import re
 
-from tabletop.kit import InputError, brief, printable
+from tabletop.kit import InputError, brief
+from wavelength_env.clues.typed import MAX_CHARACTERS, tidy
 
 SAY = "say"
-MAX_CHARACTERS = 500  # in a clue or a remark
 
-_ENCLOSING_MARKS = re.compile("[\u202a-\u202c\u2066-\u2069]")  # of direction: they come along with pasted text
 _WRAPPED = re.compile(
     r"""(?:\*\*(.+?)\*\*|\*([^*]+)\*|`([^`]+)`|"([^"]+)"|'(.+)'|\u201c([^\u201d]+)\u201d|\[([^]]+)\]|<([^>]+)>)"""
     r"(?:[.!]*| ?[-\u2013\u2014(,;.].*| (?:because|since|as|which) .*)"
@@ -17,17 +16,6 @@ _REASONING = re.compile(
     r"|(?:[.;] |\(| [-\u2013\u2014] )(?:it|this|that|I)(?:'s| \w)|\b(?:near|to|at|matches|fits) the target\b",
     re.IGNORECASE,
 )
-
-
-def tidy(typed: str) -> str:
-    return " ".join(_ENCLOSING_MARKS.sub("", typed).split())
-
-
-def check_characters(kind: str, typed: str) -> None:
-    if len(typed) > MAX_CHARACTERS:
-        raise InputError(f"a {kind} has at most {MAX_CHARACTERS} characters, not {len(typed):,}")
-    if printable(typed) != typed:
-        raise InputError(f"a {kind} cannot hold control characters: {brief(typed)}")
 
 
 def bare_clue(typed: str) -> str:

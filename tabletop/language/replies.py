@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tabletop.core.reply_patterns import CLOSERS, CUE, key, patterns
 from tabletop.errors import InputError, brief
+from tabletop.language.reply_patterns import CLOSERS, CUE, key, patterns
 
 Match = re.Match[str]
 

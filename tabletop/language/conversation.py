@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection
 from typing import Any, Literal, NamedTuple
 
-from tabletop.core.replies import Found, Replies, in_short
 from tabletop.core.state import State
 from tabletop.errors import InputError, brief
+from tabletop.language.replies import Found, Replies, in_short
 
 Listing = Literal["plain", "shuffled", "renumbered"]
 

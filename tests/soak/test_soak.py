@@ -6,13 +6,13 @@ import sys
 import numpy as np
 import pytest
 
-from benchmarks.soak import noria, run, wavelength
-from benchmarks.soak.__main__ import main
-from benchmarks.soak.columns import Columns
-from benchmarks.soak.inspection import Breach, Inspection
 from tabletop import Batch
 from tests.playing import play
 from tests.playthroughs import TESTS
+from tests.soak import noria, run, wavelength
+from tests.soak.__main__ import main
+from tests.soak.columns import Columns
+from tests.soak.inspection import Breach, Inspection
 
 # For each invariant, a field of the state, an index into it, and a value that breaks the invariant.
 NORIA_FAULTS = {
@@ -141,7 +141,7 @@ def test_the_tables_cover_every_player_count_and_option(tmp_path):
 
 
 def test_the_command_forces_bounds_checks_on():
-    command = [sys.executable, "-m", "benchmarks.soak", "wavelength", "--steps", "1"]
+    command = [sys.executable, "-m", "tests.soak", "wavelength", "--steps", "1"]
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "0"}
     result = subprocess.run(command, cwd=TESTS.parent, env=environment, capture_output=True, text=True)
     assert result.returncode == 0 and "no breach" in result.stdout, result.stderr

@@ -7,12 +7,12 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from tabletop.core.asking import ask
-from tabletop.core.conversation import Conversation, Said
 from tabletop.core.game import Game
 from tabletop.core.names import as_player
 from tabletop.core.players import Player
 from tabletop.core.state import State
 from tabletop.errors import InputError, brief
+from tabletop.language.conversation import Conversation, Said
 
 Meaning = TypeVar("Meaning")
 

@@ -7,10 +7,10 @@ from types import ModuleType
 
 import numpy as np
 
-from benchmarks.soak import noria, wavelength
-from benchmarks.soak.inspection import SELDOM, Breach, Inspection
 from tabletop import Batch, Game, InputError
 from tabletop.storage.files import MEGABYTE
+from tests.soak import noria, wavelength
+from tests.soak.inspection import SELDOM, Breach, Inspection
 
 GAMES = {"noria": noria, "wavelength": wavelength}
 MAX_GROWTH = 32 * MEGABYTE  # a third of what one byte a step would leak in a full soak

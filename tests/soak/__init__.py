@@ -1,4 +1,4 @@
-"""The soak, `python -m benchmarks.soak`: long random play under bounds checks, with every state inspected.
+"""The soak, `python -m tests.soak`: long random play under bounds checks, with every state inspected.
 
 Each game has a module with its `tables` of options and its `invariants`, which restate the rules in NumPy.
 """

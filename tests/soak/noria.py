@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from benchmarks.soak.columns import Columns, Invariants, are_distinct, pick, within
 from noria_env import game
 from noria_env.rules import words
 from noria_env.rules.wheel import CHAINS
 from noria_env.storage.components import PLAYER_COUNTS, SHIPPED_COMPONENTS
 from tabletop.compiled.records import NOBODY, Record
 from tabletop.storage.files import read_toml
+from tests.soak.columns import Columns, Invariants, are_distinct, pick, within
 
 make_game = game
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.soak.columns import Columns, Invariants, are_distinct, pick, within
 from tabletop.compiled.records import NOBODY, Record
+from tests.soak.columns import Columns, Invariants, are_distinct, pick, within
 from wavelength_env import game
 from wavelength_env.rules import words
 from wavelength_env.rules.records import CARDS_TO_A_WORD

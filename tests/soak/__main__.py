@@ -1,4 +1,4 @@
-"""`python -m benchmarks.soak [GAME] [--steps N]`. The exit status is 1 on a breach."""
+"""`python -m tests.soak [GAME] [--steps N]`. The exit status is 1 on a breach."""
 
 import argparse
 import os
@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numba
 
-from benchmarks.soak.inspection import Breach
-from benchmarks.soak.run import GAMES, soak
+from tests.soak.inspection import Breach
+from tests.soak.run import GAMES, soak
 
 
 def _count(text: str) -> int:
@@ -23,7 +23,7 @@ def _count(text: str) -> int:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
-        prog="python -m benchmarks.soak",
+        prog="python -m tests.soak",
         usage=argparse.SUPPRESS,
         description="Play at random under bounds checks, over all player counts and options, and check every state.",
     )

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from benchmarks.soak.columns import Columns, Invariants
 from tabletop import Batch, Game, Step
 from tabletop.compiled.records import Record
 from tabletop.core.players import HeuristicPlayer
+from tests.soak.columns import Columns, Invariants
 
 SELDOM = 128  # steps between the checks that are slow
 _STATES_AT_ONCE = 4096  # enough to make the cost of calling NumPy small

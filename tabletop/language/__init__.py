@@ -1,0 +1,1 @@
+"""Playing in words: conversations, prompts, and reading a reply."""
