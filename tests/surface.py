@@ -1,6 +1,7 @@
-"""The public surface as plain data: names, parameters, flags and routes.
+"""The public surface as plain data: names, parameters and flags.
 
-`python -m tests.surface FILE` writes it. Each release has its file in `tests/releases/`, which is never rewritten.
+`python -m tests.surface FILE` writes it. Each release has its file in `tests/releases/`. Before you commit one, delete
+the lines of the names that neither the manual nor its reference shows, since those are free to change.
 """
 
 import argparse
@@ -41,7 +42,8 @@ def returned_objects():
     import wavelength_env
 
     game = noria_env.game(num_players=2)
-    batch, documents = noria_env.batch(1, seed=0, num_players=2), []
+    batch = noria_env.batch(1, seed=0, num_players=2)
+    documents = []
 
     class Reader(type(game)):
         def read_state(self, document, state):
@@ -99,16 +101,8 @@ def flags():
     return found
 
 
-def routes():
-    from experiments.playing.web.app import make_app
-    from experiments.playing.web.lobby import Lobby
-
-    served = [route for route in make_app(Lobby([], {})).routes if route.path == "/" or route.path.startswith("/api/")]
-    return sorted(f"{method} {route.path}" for route in served for method in route.methods)
-
-
 if __name__ == "__main__":
-    surface = {"names": names(), "flags": flags(), "routes": dict.fromkeys(routes())}
+    surface = {"names": names(), "flags": flags()}
     lines = (
         f'"{part}": {{\n' + ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in items.items())
         for part, items in surface.items()

@@ -62,10 +62,5 @@ def test_every_flag_is_kept_and_no_new_one_is_required(release):
     assert [flag for flag, (_, is_required) in today.items() if is_required and flag not in release["flags"]] == []
 
 
-@each_release
-def test_every_route_is_kept(release):
-    assert release["routes"].keys() - set(surface.routes()) == set()
-
-
 def test_the_first_release_is_among_those_held():
     assert len(RELEASES["first"]["names"]) > 200

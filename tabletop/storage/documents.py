@@ -3,9 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NoReturn
 
-from msgspec import Meta
-
-from tabletop.errors import InputError, one_of
+from tabletop.errors import InputError, brief, one_of, whole_number
 from tabletop.storage import schema
 
 
@@ -19,7 +17,9 @@ class Document:
     """
 
     def __init__(self, value: Any, source: str, path: str = "") -> None:
-        self.value, self._source, self._path = value, source, path
+        self.value = value
+        self._source = source
+        self._path = path
         self._children: dict[Any, Document] = {}
 
     @property
@@ -75,17 +75,20 @@ class Document:
 
     def items(self, fewest: int, most: int | None = None) -> list["Document"]:
         """The items of a list, of which there must be exactly `fewest`, or up to `most`."""
-        fits = type(self.value) is list and fewest <= len(self.value) <= (most or fewest)  # making a type is slow
-        items = self.value if fits else self.read(schema.list_of(Any, int(fewest), most and int(most)))
+        most = most or fewest
+        items = self.value
+        if not isinstance(items, list | tuple) or not fewest <= len(items) <= most:
+            count = fewest if fewest == most else f"{fewest} to {most}"
+            self.refuse(f"must be a list of {count} items, not {brief(items)}")
         for index, item in enumerate(items):
             self._children.setdefault(index, Document(item, self._source, f"{self._path}[{index}]"))
         return list(self._children.values())
 
     def whole(self, low: int, high: int) -> int:
         """A whole number from `low` to `high`."""
-        if type(self.value) is int and low <= self.value <= high:  # also beyond msgspec's 64 bits
+        if type(self.value) is int and low <= self.value <= high:
             return self.value
-        return self.read(schema.within(max(low, -(2**63)), min(high, 2**63 - 1)))
+        return whole_number(schema.named(self._source, self._path), self.read(int), low, high)
 
     def whole_or(self, null: int, low: int, high: int) -> int:
         """Like `whole`, with `null` in place of None."""
@@ -100,8 +103,10 @@ class Document:
         """A number from `low` to `high`."""
         if type(self.value) is float and low <= self.value <= high:
             return self.value
-        limits: Any = {key: float(limit) for key, limit in (("ge", low), ("le", high)) if abs(limit) != float("inf")}
-        return self.read(Annotated[float, Meta(**limits)])
+        number = self.read(float)
+        if not low <= number <= high:
+            self.refuse(f"must be a number from {low:g} to {high:g}, not {number:g}")
+        return number
 
     def flag(self) -> bool:
         """True or false."""

@@ -10,14 +10,14 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+import chardet
 
 from tabletop.errors import InputError, InputWarning, brief
 
 PathLike = str | os.PathLike[str]
 MEGABYTE = 1 << 20
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252"]
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # zip holds xlsx, ods and Numbers, and OLE holds xls
 _QUOTED_OR_NO_BREAK = re.compile(r"""("[^"\n]*"|'[^'\n]*')|\xa0""")
 
@@ -52,18 +52,15 @@ def read_text(path: PathLike, limit: int, *, save_as: str = "UTF-8") -> str:
     data = read_bytes(path, limit)
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError(f"{path}: not a text file, but a workbook or an archive: save it as {save_as}")
-    matches = charset_normalizer.from_bytes(data, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    texts = {name: data.decode(name).lstrip("\ufeff") for match in matches for name in match.could_be_from_charset}
-    # The library ranks these as prose, and takes "€5" in UTF-8 for Windows-1252. Our formats have an ASCII syntax.
-    ascii_counts = {name: len(text.encode("ascii", "ignore")) for name, text in texts.items() if "\0" not in text}
-    encoding = max(_ENCODINGS, key=lambda name: ascii_counts.get(name, -1))
-    fewest = 2 if encoding in ("utf_16_le", "utf_16_be") else 0  # nearly any bytes are UTF-16 without a mark
-    if ascii_counts.get(encoding, -1) < fewest:
-        raise InputError(f"{path}: not a text file in UTF-8, UTF-16 or Windows-1252: save it as {save_as}")
-    if encoding == "cp1252" and not data.isascii():
-        cause = f"not UTF-8, so it was read as Windows-1252, with {_odd_words(texts[encoding])}"
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    try:
+        text = data.decode(encoding or "")
+    except (LookupError, UnicodeError):
+        raise InputError(f"{path}: not a text file in UTF-8, UTF-16 or Windows-1252: save it as {save_as}") from None
+    if encoding == "Windows-1252" and not data.isascii():
+        cause = f"not UTF-8, so it was read as Windows-1252, with {_odd_words(text)}"
         warnings.warn(f"{path}: {cause}: if that is wrong, save it as {save_as}", InputWarning, stacklevel=2)
-    return texts[encoding].replace("\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _odd_words(text: str) -> str:
@@ -74,7 +71,6 @@ def _odd_words(text: str) -> str:
 
 
 def read_toml(path: PathLike, limit: int = MEGABYTE) -> dict[str, Any]:
-    # Text copied from a page has no-break spaces. Those within quotes may be part of a file's name, and stay.
     """Read a user's TOML file.
 
     Args:
@@ -87,6 +83,7 @@ def read_toml(path: PathLike, limit: int = MEGABYTE) -> dict[str, Any]:
     Raises:
         InputError: It cannot be read, or is not TOML.
     """
+    # Text copied from a page has no-break spaces. Those within quotes may be part of a file's name, and stay.
     text = _QUOTED_OR_NO_BREAK.sub(lambda match: match[1] or " ", read_text(path, limit))
     for number, line in enumerate(text.split("\n"), 1):
         if line.partition("=")[0].count(".") > 500:  # tomllib takes quadratic time over the parts of one key

@@ -9,7 +9,8 @@ from filelock import FileLock, Timeout
 
 from tabletop.errors import InputError
 
-_LOCK, _PARTIAL = ".lock", ".*.partial"
+_LOCK = ".lock"
+_PARTIAL = ".*.partial"
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, errno.ENOTSUP)  # as on NFS or Lustre without locking
 
 
@@ -22,7 +23,8 @@ def is_empty(folder: Path) -> bool:
 def held(folder: Path) -> Iterator[None]:
     """Make and lock a folder, and clear away unfinished writes. The system lifts the lock if its holder dies."""
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK, blocking=False)
+    # The soft lock is a marker file, which a killed run would leave behind for ever.
+    lock = FileLock(folder / _LOCK, blocking=False, fallback_to_soft=False)
     try:
         lock.acquire()
     except Timeout:

@@ -9,14 +9,14 @@ from tabletop.errors import InputError, brief, whole_number
 from tabletop.storage import schema
 from tabletop.storage.files import MEGABYTE
 
-RECORD_FORMAT = 2  # adds `places`. A record without them is written as version 1.
+RECORD_FORMAT = 2  # version 1 has no `places`
 MAX_MOVES = 100_000
 MAX_BYTES = 8 * MEGABYTE
 _ENV_ID = re.compile(r"tabletop/(.+)-v[0-9]+")
 
 
 class StoredRecord(schema.Stored, frozen=True, kw_only=True):
-    format_version: int = 1
+    format_version: int = RECORD_FORMAT
     game: str
     options: dict[str, Any] = field(default_factory=dict)
     fingerprint: str | None = None
@@ -28,10 +28,7 @@ class StoredRecord(schema.Stored, frozen=True, kw_only=True):
     places: dict[str, Annotated[float, Meta(ge=0, le=100)]] = field(default_factory=dict)  # of typed clues, as read
 
     def as_data(self) -> dict[str, Any]:
-        data = structs.asdict(self) | {"format_version": RECORD_FORMAT if self.places else 1}
-        if not self.places:
-            del data["places"]
-        return data
+        return structs.asdict(self)
 
     @property
     def game_name(self) -> str:

@@ -52,7 +52,7 @@ def test_a_checkpoint_for_another_game_or_table_says_so(path, tmp_path):
     ("header", "tensors", "cause"),
     [
         ({"format_version": 3}, {}, "format version 3"),
-        ({"options": None}, {}, "options must be a table"),
+        ({"options": None}, {}, "options cannot be None"),
         ({}, {"0.bias": np.full(4, np.nan)}, "not finite"),
         ({}, {"0.bias": np.zeros(5)}, "not those of a network"),
     ],

@@ -72,7 +72,7 @@ def test_no_version_means_version_1():
     [
         (lambda data: data.update(format_version=2), "format version 2 is unknown"),
         (lambda data: data.update(sead="0"), "unknown key 'sead'"),
-        (lambda data: data["games"].pop(), "games must be a list of 2 items"),
+        (lambda data: data["games"].pop(), "games: .* length >= 2"),
         (lambda data: data["games"][1].update(id=0), r"games\[1\].id must be 1 plus a multiple of 2"),
         (lambda data: data["games"][1].update(state=noria_env.game().new(0).to_dict()), r"games\[1\].* another game"),
         (

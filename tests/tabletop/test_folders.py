@@ -15,9 +15,10 @@ def test_unfinished_writes_are_cleared_except_where_another_run_holds_the_folder
             assert {path.name for path in tmp_path.rglob("*.*")} == {".lock", "c.json", ".d.partial"}
 
 
-def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch):
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_is_named_and_no_marker_file_stands_in(code, tmp_path, monkeypatch):
     def flock(*_):
-        raise OSError(errno.ENOLCK, "No locks available")
+        raise OSError(code, "No locks available")
 
     monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", flock)
     with pytest.raises(InputError, match=f"{tmp_path}: .* no locks.* --out"), folders.held(tmp_path):

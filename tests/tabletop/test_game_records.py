@@ -54,8 +54,8 @@ def test_the_sample_opens_with_its_typed_clue_and_remark():
         ({"scores": [999, 0, 0, 0]}, r"are \[999, 0, 0, 0\], but after move \d+ the game ends"),
         ({"words": {"1": "hello"}}, "move 1: a move of noria takes no words"),
         ({"words": {"0": "hello"}}, "not the number of a move"),
-        ({"players": ["alone"]}, "players must be a list of 4"),
-        ({"actions": ["end turn"] * 100_001}, "0 to 100000 items"),
+        ({"players": ["alone"]}, "players: .* length >= 4"),
+        ({"actions": ["end turn"] * 100_001}, "actions: .* length <= 100000"),
     ],
 )
 def test_a_damaged_record_is_refused_with_the_cause(changes, cause):

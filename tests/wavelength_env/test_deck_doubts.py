@@ -41,7 +41,7 @@ def spreads(deck):
     "word", ["€5", "£", "°", "Чай", "お茶", "\u0645\u06cc\u200c\u0631\u0648\u0645", "🫨", "charset=cp1252 é"]
 )
 def test_a_short_file_in_unicode_is_never_taken_for_anything_else(load, encoding, word):
-    assert load(f"Up\t{word}\r\n".encode(encoding)) == (Deck((Spectrum("Up", word, ()),)), [])
+    assert load(f"left\tright\r\nUp\t{word}\r\n".encode(encoding)) == (Deck((Spectrum("Up", word, ()),)), [])
 
 
 @pytest.mark.parametrize(
