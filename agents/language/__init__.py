@@ -2,8 +2,8 @@
 
 from agents.language.endpoint import EndpointError
 from agents.language.limits import Limits
-from agents.language.matches import SpokenMatches, check_field
+from agents.language.matches import check_field, play_in_words
 from agents.language.player import from_text, provide
 from agents.language.transcript import Tally, Transcript
 
-__all__ = ["EndpointError", "Limits", "SpokenMatches", "Tally", "Transcript", "check_field", "from_text", "provide"]
+__all__ = ["EndpointError", "Limits", "Tally", "Transcript", "check_field", "from_text", "play_in_words", "provide"]

@@ -1,26 +1,20 @@
 """From folders to a page, with each figure's files beside it."""
 
-import contextlib
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from agents.language import Transcript
-from experiments.games import built_in_game
 from experiments.reports import page
 from experiments.reports.labels import Labels
 from experiments.reports.page import Section
 from experiments.reports.sources import Sources, find_sources
 from experiments.tournaments.analysis import Analysis
 from experiments.tournaments.folder import REPLIES, read_games, read_plan
-from experiments.tournaments.plan import Plan
 from tabletop.errors import InputError, require
 from tabletop.storage.files import PathLike, write_atomically
 from tabletop.storage.folders import held
-from tabletop.storage.game_records import game_name
 from tabletop.storage.sheets import write_sheet
 
 PAGE = "report.html"
@@ -84,18 +78,9 @@ def _sections(sources: Sources, labels: Labels) -> list[Section]:
 
 def _analysis(folder: Path, labels: Labels) -> Analysis:
     stored, tallies = read_plan(folder), Transcript(folder / REPLIES).tally()
-    plan = labels.of_players(_with_todays_charts(stored))
+    plan = labels.of_players(stored)
     relabelled = {new: tallies[old] for old, new in zip(stored.labels, plan.labels, strict=True) if old in tallies}
     return Analysis(plan, read_games(folder, stored), relabelled)
-
-
-def _with_todays_charts(plan: Plan) -> Plan:
-    """An older folder of one of our games gains the charts that its counts allow."""
-    with contextlib.suppress(InputError):
-        game = built_in_game(game_name(plan.env_id))
-        if game.env_id == plan.env_id and game.habits and set(game.habits.COUNTS) <= set(plan.counts):
-            return replace(plan, charts=tuple(game.habits.CHARTS))
-    return plan
 
 
 def _with_file_names(section: Section, number: int) -> Section:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from agents.language import EndpointError, Limits, SpokenMatches, Transcript
+from agents.language import EndpointError, Limits, Transcript, play_in_words
+from agents.language.transcript import Occasion
 from agents.players.build import load
 from experiments.tournaments import schedule
 from experiments.tournaments.plan import Kind, Plan
@@ -73,41 +74,43 @@ class Referee:
         labels = [label for label, pooled in zip(self.plan.labels, self.players, strict=True) for _ in pooled]
         sources = (source for pooled in self.players for source in pooled)
         players = [self._made(source, label) for source, label in zip(sources, labels, strict=True)]
-        matches, failure = self._matches(chunk, players, labels), None
+        ids = chunk.first_id + np.arange(len(chunk.seeds))
+        by_role = chunk.kind == Kind.CROSS_PLAY
+        matches = Matches(
+            self.game, players, chunk.seeds, self._line_ups(chunk), by_role=by_role, ids=ids, counting=True
+        )
+        failure = None
 
         def wait() -> watchdog.Wait | None:
-            asking = matches.asking
+            asking = min(matches.questions.copy().values(), key=lambda question: question.since, default=None)
             return asking and (f"the player {labels[asking[0]]!r}", asking[1])
 
         try:
             # The last digits of a matrix product depend on the number of threads.
             with threadpool_limits(1), watchdog.watching(wait, self.patience):
                 rng = np.random.default_rng(chunk.stream)
-                matches.play(self._line_ups(chunk), rng, by_role=chunk.kind == Kind.CROSS_PLAY)
+                if speech := self.speech:
+                    occasion = Occasion(speech.transcript, speech.limits)
+                    play_in_words(
+                        matches,
+                        rng.spawn(len(ids)),
+                        occasion,
+                        labels=labels,
+                        numbers=chunk.numbers.tolist(),
+                        on_finish=lambda _: speech.on_finish(),
+                    )
+                else:
+                    matches.play(rng)
         except PlayerError as error:
             trace = "".join(traceback.format_exception(error.__cause__)) if error.__cause__ else ""
-            player, row = matches.culprit
+            row = error.row or 0
+            player = matches.questions[row].player
             is_the_servers = isinstance(error.__cause__, EndpointError)
             failure = Failure(labels[player], error.deed, row, _moves(matches, row), trace, is_the_servers)
         rows = np.flatnonzero(matches.finished)
         recorded = rows.tolist() if self.plan.records and chunk.kind == Kind.RATED else []
         results = self._results(chunk, matches).only(rows)
         return Played(chunk, results, [_moves(matches, row) for row in recorded], failure)
-
-    def _matches(self, chunk: Chunk, players: list[Player], labels: list[str]) -> Matches | SpokenMatches:
-        if not self.speech:
-            return Matches(self.game, players, chunk.seeds, first_id=chunk.first_id, counting=True)
-        return SpokenMatches(
-            self.game,
-            players,
-            chunk.seeds,
-            first_id=chunk.first_id,
-            labels=labels,
-            numbers=chunk.numbers,
-            transcript=self.speech.transcript,
-            limits=self.speech.limits,
-            on_finish=self.speech.on_finish,
-        )
 
     def _made(self, source: Player | str, label: str) -> Player:
         """Anew for each chunk, so that no result depends on which chunks a worker played before."""
@@ -124,7 +127,7 @@ class Referee:
             line_ups += (chunk.line_ups == entry) * schedule.turns(self.plan, entry, chunk.deals)[:, None]
         return line_ups
 
-    def _results(self, chunk: Chunk, matches: Matches | SpokenMatches) -> Results:
+    def _results(self, chunk: Chunk, matches: Matches) -> Results:
         scores, shares = (values[:, : self.game.num_teams] for values in matches.outcomes)
         won = shares > 0
         shares = won / np.maximum(won.sum(axis=1, keepdims=True), 1)  # the batch has thirds in single precision
@@ -132,5 +135,7 @@ class Referee:
         return Results(*dealt, matches.truncated, chunk.line_ups, scores.astype(np.int64), shares, matches.counts)
 
 
-def _moves(matches: Matches | SpokenMatches, row: int) -> Moves:
-    return Moves(matches.actions(row), matches.words(row), matches.places(row))
+def _moves(matches: Matches, row: int) -> Moves:
+    return Moves(
+        [matches.game.action_names[action] for action in matches.actions(row)], matches.words[row], matches.places[row]
+    )

@@ -209,11 +209,11 @@ class View:
         observation: Float32, [rows, entries].
         action_mask: Int8, [rows, actions].
         seat: Who decides in each row.
-        game_id: For players with memory: the same throughout a game, and different for other games in the process.
         rng: Take all random numbers from it, and one seed repeats your games.
     """
 
     observation: np.ndarray
+    is_identified = False  # whether `game_id` has been read
     table: Any = None  # the `Conversation` of the only row, where a game is played in words
 
     def __init__(
@@ -227,7 +227,11 @@ class View:
         game_id: np.ndarray,
         rng: np.random.Generator,
     ) -> None:
-        self.game, self.action_mask, self.seat, self.game_id, self.rng = game, action_mask, seat, game_id, rng
+        self.game = game
+        self.action_mask = action_mask
+        self.seat = seat
+        self.rng = rng
+        self._game_id = game_id
         self._public = game.public_words(states)
         self.words: dict[int, str] = {}  # by row, what a language player says with its action
         game.engine.kernels.resample(states, game.engine.board_bytes, seat, rng.bit_generator.random_raw(len(seat)))
@@ -242,6 +246,16 @@ class View:
         seats = self.game.engine.records(self.states)["to_move"].astype(np.int64)
         self.observation = self.game.engine.observe(self.states, np.arange(len(self)), seats)
         return self.observation
+
+    @property
+    def game_id(self) -> np.ndarray:
+        """For players with memory: the same throughout a game, and different for other games in the process."""
+        self.is_identified = True
+        return self._game_id
+
+    @game_id.setter
+    def game_id(self, ids: np.ndarray) -> None:
+        self._game_id = ids
 
     def __len__(self) -> int:
         return len(self.states)
@@ -262,7 +276,7 @@ class View:
     def conversation(self, row: int) -> Any:
         """A `Conversation` about one row, which knows what was said in public, and none of the true secrets."""
         row = whole_number("row", row, 0, len(self) - 1)
-        state = State(self.game, self.states[row].copy(), int(self.game_id[row]))
+        state = State(self.game, self.states[row].copy(), int(self._game_id[row]))
         conversation = copy.copy(self.table or self.game.conversation(state))
         conversation.state, conversation.takes_words = state, self.table is not None
         conversation.public = None if self._public is None else self._public[row]
@@ -279,5 +293,5 @@ class View:
             A state that the row's seat could not tell from the true one.
         """
         row = whole_number("row", row, 0, len(self) - 1)
-        state = State(self.game, self.states[row], int(self.game_id[row]))
+        state = State(self.game, self.states[row], int(self._game_id[row]))
         return state.resample(state.seat, int(self.rng.integers(1 << 63)) if seed is None else seed)

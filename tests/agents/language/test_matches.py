@@ -10,7 +10,8 @@ import pytest
 import agents
 import noria_env
 import wavelength_env
-from agents.language import Limits, SpokenMatches, Tally, Transcript, check_field
+from agents.language import Limits, Tally, Transcript, check_field, play_in_words
+from agents.language.transcript import Occasion
 from tabletop import InputError
 from tabletop.core.asking import PlayerError
 from tabletop.core.matches import Matches
@@ -20,30 +21,27 @@ from tests.language_models import KEY, Recorder, obliging, serving
 MODEL_AND_SCRIPT = np.array([[0, 1], [1, 0], [0, 0]] * 2)
 
 
-def table(game, model, path=None, **limits):
-    players = [agents.load(model, game) if isinstance(model, str) else agents.from_text(model, game)]
-    transcript, deals = Transcript(path), np.arange(len(MODEL_AND_SCRIPT))
-    matches = SpokenMatches(
-        game,
-        [*players, agents.load("heuristic", game)],
-        deals,
-        first_id=100,
-        labels=["model", "script"],
-        numbers=deals,
-        transcript=transcript,
-        limits=Limits(**limits),
-    )
-    return matches, transcript
+def table(game, model):
+    player = agents.load(model, game) if isinstance(model, str) else agents.from_text(model, game)
+    seeds = np.arange(len(MODEL_AND_SCRIPT))
+    return Matches(game, [player, agents.load("heuristic", game)], seeds, MODEL_AND_SCRIPT, ids=100 + seeds)
+
+
+def speak(matches, path=None, **limits):
+    occasion = Occasion(Transcript(path), Limits(**limits))
+    streams = np.random.default_rng(0).spawn(len(matches.ids))
+    play_in_words(matches, streams, occasion, labels=["model", "script"], numbers=range(len(streams)))
+    return occasion.transcript
 
 
 def played(game, model, path=None, **limits):
-    matches, transcript = table(game, model, path, **limits)
-    matches.play(MODEL_AND_SCRIPT, np.random.default_rng(0))
-    return matches, transcript
+    matches = table(game, model)
+    return matches, speak(matches, path, **limits)
 
 
 def moves(matches):
-    return [(matches.actions(row), matches.words(row), matches.places(row)) for row in range(len(MODEL_AND_SCRIPT))]
+    actions = [[matches.game.action_names[one] for one in matches.actions(row)] for row in range(len(matches.ids))]
+    return list(zip(actions, matches.words, matches.places, strict=True))
 
 
 def lines(path):
@@ -52,7 +50,7 @@ def lines(path):
 
 def test_clues_are_typed_only_where_every_seat_reads_and_reasoning_reaches_nobody():
     matches, _ = played(wavelength_env.game(max_turns=2), model := Recorder())
-    assert ["Zeppelin" in matches.words(row).values() for row in range(3)] == [False, False, True]
+    assert ["Zeppelin" in matches.words[row].values() for row in range(3)] == [False, False, True]
     assert not any("PRIVATE" in prompt for prompt in model.prompts)
     heard = "Clue: Zeppelin\nplayer_1 (rival): heckle stay\nplayer_2 (teammate): dial 60: as I see it\n"
     assert any(heard in prompt for prompt in model.prompts)
@@ -81,23 +79,11 @@ def test_games_ask_at_once_up_to_the_limit():
 
 @pytest.mark.parametrize("make", [lambda: wavelength_env.game(max_turns=3), lambda: noria_env.game(num_players=2)])
 def test_outcomes_and_habits_are_those_of_the_same_moves_in_a_batch(make):
-    game, line_ups = make(), np.zeros((1, 2), np.int64)
-    spoken = SpokenMatches(
-        game,
-        [agents.load("heuristic", game)],
-        np.array([5]),
-        first_id=0,
-        labels=["script"],
-        numbers=np.array([0]),
-        transcript=Transcript(),
-        limits=Limits(),
-    )
-    spoken.play(line_ups, np.random.default_rng(0))
-    script = iter(spoken.actions(0))
-    batched = Matches(
-        game, [type("Replayer", (), {"act": lambda _, view: [next(script)]})()], np.array([5]), counting=True
-    )
-    batched.play(line_ups, np.random.default_rng(0))
+    game = make()
+    players = [agents.load("heuristic", game)]
+    spoken, batched = (Matches(game, players, np.array([5]), np.zeros((1, 2), int), counting=True) for _ in range(2))
+    speak(spoken)
+    batched.replay([spoken.actions(0)])
     assert np.array_equal(spoken.counts, batched.counts) and spoken.counts.any()
     assert np.allclose(spoken.outcomes, batched.outcomes) and spoken.truncated == batched.truncated
 
@@ -120,10 +106,11 @@ def test_a_failed_run_keeps_its_finished_games_and_the_next_pays_for_no_reply_tw
     path, calls = tmp_path / "replies.jsonl", itertools.count()
     with serving(monkeypatch, lambda prompt: (400, "no credit") if next(calls) == 14 else obliging(prompt)) as requests:
         game = wavelength_env.game(max_turns=1, reader="llm:reader")
-        failed, _ = table(game, "llm:small", path, concurrency=1)
-        with pytest.raises(PlayerError, match="no credit"):
-            failed.play(MODEL_AND_SCRIPT, np.random.default_rng(0))
-        assert failed.finished.tolist() == [True, True, False, False, False, False] and failed.culprit == (0, 2)
+        failed = table(game, "llm:small")
+        with pytest.raises(PlayerError, match="no credit") as caught:
+            speak(failed, path, concurrency=1)
+        assert failed.finished.tolist() == [True, True, False, False, False, False]
+        assert caught.value.row == 2 and failed.questions[2].player == 0
         path.write_bytes(path.read_bytes() + b'{"format_version": 1, "pla')
         resumed, transcript = played(game, "llm:small", path)
         paid = len(requests) - 1
