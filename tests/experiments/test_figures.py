@@ -45,14 +45,14 @@ def test_nine_runs_each_have_a_plot_on_one_scale():
     assert 0.04 < low < 0.05 and 0.18 < high < 0.19
 
 
-def test_a_folder_of_the_first_release_gains_the_paths_of_the_winners(tmp_path, quick):
-    games = pd.read_csv(OLD_NORIA / "games.csv")
+def test_the_paths_of_the_winners_are_those_of_the_games(tmp_path, quick):
+    games = pd.read_csv(ALONE / "games.csv")
     levels = pd.concat(
         games[games[f"win_share_{seat}"] == 1].filter(regex=f"level_.*_{seat}").rename(columns=lambda name: name[6:-2])
         for seat in (0, 1)
     )
     highest = levels.eq(levels.max(axis=1), axis=0)
-    sheet = pd.read_csv(report(OLD_NORIA, out=tmp_path).with_name("1-paths-of-the-winners.csv"), index_col=[0, 1])
+    sheet = pd.read_csv(report(ALONE, out=tmp_path).with_name("1-paths-of-the-winners.csv"), index_col=[0, 1])
     assert dict(sheet["mean"]["(all players)"]) == pytest.approx(dict(highest.div(highest.sum(axis=1), axis=0).mean()))
     assert len(levels) == 4 and sheet["mean"]["heuristic"].isna().all()
 
