@@ -10,6 +10,7 @@ import numpy as np
 from tabletop.kit import Document, Game, PathLike, Record, brief, one_of, true_or_false, whole_number
 from wavelength_env import bots, habits, rules
 from wavelength_env.bots.heuristic import STYLES
+from wavelength_env.deck.migrations import former_decks
 from wavelength_env.deck.spectra import DEFAULT_SPREAD, Clue, Deck, Spectrum, load_deck
 from wavelength_env.display import text
 from wavelength_env.display.conversation import Conversation
@@ -56,7 +57,7 @@ class Wavelength(Game):
         }
         num_players = whole_number(f"num_players in {mode} mode", num_players, 2 * teams, words.MAX_SEATS)
         path = os.fspath(deck) if isinstance(deck, os.PathLike) else deck
-        self._deck = load_deck(path)
+        loaded = load_deck(path)
         if reader is not None:
             check_reader(reader)
             self.live_options = {"reader": reader}
@@ -65,7 +66,6 @@ class Wavelength(Game):
             num_teams=teams,
             reward=reward,
             illegal=illegal,
-            fingerprint=self._deck.fingerprint,
             mode=mode,
             deck=path,
             **numbers,
@@ -75,33 +75,40 @@ class Wavelength(Game):
             board[field] = number
         board.score_to_win = words.COOP_POINTS_TO_WIN
         board.head_start[1] = words.SECOND_TEAM_START
-        if not self._deck.has_clues:
-            self._deck = Deck(tuple(Spectrum(one.left, one.right, (_NO_CLUE,)) for one in self._deck.spectra))
-            self.needs_words = (
-                f"the deck {brief(path)} has no clues, and clues are needed here: a numeric player can give only the "
-                "deck's clues, and reads them by their positions. Add the columns clue and position, or have people "
-                "and language models in every seat, who type their own"
-            )
-        self._lay_out_deck(board)
+        self._take_deck(loaded)
 
-    def _lay_out_deck(self, board: Record) -> None:
-        spectra = self._deck.spectra
-        board.num_spectra, board.num_cards = len(spectra), (len(spectra) + 1) // 2
+    def _take_deck(self, deck: Deck) -> None:
+        self.fingerprint = deck.fingerprint
+        self.needs_words = ""
+        if not deck.has_clues:
+            deck = Deck(tuple(Spectrum(one.left, one.right, (_NO_CLUE,)) for one in deck.spectra), deck.text)
+            self.needs_words = (
+                f"the deck {brief(self.options['deck'])} has no clues, and clues are needed here: a numeric player "
+                "can give only the deck's clues, and reads them by their positions. Add the columns clue and "
+                "position, or have people and language models in every seat, who type their own"
+            )
+        self._deck = deck
+        board = self.board
+        spectra = deck.spectra
+        board.num_spectra = len(spectra)
+        board.num_cards = (len(spectra) + 1) // 2
         clues = [(clue.position, clue.spread) for spectrum in spectra for clue in spectrum.clues]
         board.clues[: len(clues)] = clues
         counts = np.array([len(spectrum.clues) for spectrum in spectra])
         table = board.spectra[: len(spectra)]
-        table["first_clue"], table["num_clues"] = counts.cumsum() - counts, counts
+        table["first_clue"] = counts.cumsum() - counts
+        table["num_clues"] = counts
         table["mean_spread"] = np.add.reduceat(board.clues["spread"][: len(clues)], table["first_clue"]) / counts + 0.5
 
     def stored_as(self, fingerprint: str) -> Self | None:
-        former = self._deck.as_first_read
-        if former is None or fingerprint != former.fingerprint:
-            return super().stored_as(fingerprint)
-        game = copy.copy(self)  # which has a board of its own
-        vars(game).update(_deck=former, fingerprint=fingerprint)
-        Wavelength._lay_out_deck(game, game.board)
-        return game
+        if fingerprint == self.fingerprint:
+            return self
+        for former in former_decks(self._deck):
+            if former.fingerprint == fingerprint:
+                game = copy.copy(self)  # which has a board of its own
+                Wavelength._take_deck(game, former)
+                return game
+        return None
 
     def write_state(self, state: Record) -> dict[str, Any]:
         return states.write_state(state, self.board, self._deck)

@@ -96,7 +96,7 @@ def load_components(path: PathLike | None, num_players: int, board: Record) -> s
 
 
 def _fingerprint(board: Record) -> str:
-    """The options that the first release lacked count only if they are set, so its files keep their fingerprints."""
+    """The optional settings count only if they are set, so that a file without them keeps its fingerprint."""
     names = BOARD.names or ()
     first_option, first_number = names.index("several_of_one_good"), names.index("rounds")
     numbers = b"".join(board[name].tobytes() for name in names[first_number:])

@@ -170,13 +170,17 @@ class Game(abc.ABC):
         Raises:
             InputError: The data is of another game, or the rules cannot hold it.
         """
-        document, state_bytes = Document(data, "state"), blank(self.engine.state_type)
+        document = Document(data, "state")
+        state_bytes = blank(self.engine.state_type)
         document.check_version(STATE_FORMAT)
         if document.get("game", self.env_id).text() != self.env_id:
             document["game"].refuse(f"is from another game: expected {self.env_id!r}")
-        if self.stored_as(document.get("fingerprint", self.fingerprint).text()) is None:
+        as_stored = self.stored_as(document.get("fingerprint", self.fingerprint).text())
+        if as_stored is None:
             cause = f"is from another game, deck or set of components: expected {self.fingerprint!r}"
             document["fingerprint"].refuse(cause)
+        if as_stored.needs_words and as_stored.fingerprint != self.fingerprint:  # its words are not this game's
+            return as_stored.from_dict(data)
         state = state_bytes.view(self.engine.state_type)[0]
         state.to_move = document["to_move"].whole_or(NOBODY, 0, self.num_players - 1)
         state.truncated = document.get("truncated", False).flag()

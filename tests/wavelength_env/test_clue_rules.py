@@ -71,6 +71,7 @@ def test_the_family_of_an_english_card_word_breaks_rule_four():
         "Possible/Mature": "impossible; immature; possibility; maturity",
         "Green/Grey": "greener; greens; greenish; greenhouse; greyer; greyish; greying",
         "Free/Holy": "freer; freest; holiest; unholy",
+        "Scary/Phony": "scare; scared; scarier; phonier; phoniness",
         "City/Party": "cities; parties",
         "For children/For mice": "child; mouse",
     }
@@ -92,6 +93,10 @@ def test_english_words_that_only_look_like_the_card_pass():
         "Grey/Prey": "green; greener; preen; Queen",
         "Heavy/Holy": "heaven; hole",
         "Part/Care": "parties; career",
+        "Genuine/Phony": "Mobile phone; phones; phoning home",
+        "Phone/Scar": "phony; phoney; scary",
+        "Silly/Stingy": "window sill; bee sting",
+        "Tacky/Wary": "thumb tack; world war",
         "Easy to do/Hard for a child": "A trip to Rome; Waiting for Godot; east",
     }
     assert misjudged(strangers, "en", 4, broken=False) == []

@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 import wavelength_env
+from tabletop.display.replays import GameRecord, record_from
 from tabletop.errors import InputError, InputWarning
 from tabletop.storage.files import read_toml
 from wavelength_env.deck.spectra import Deck, Spectrum, load_deck
@@ -51,13 +52,13 @@ def test_a_short_file_in_unicode_is_never_taken_for_anything_else(load, encoding
 @pytest.mark.parametrize("end", ["", "\n"])  # an even number of bytes could be UTF-16
 def test_any_other_code_page_is_read_as_windows_1252_with_a_warning(load, word, encoding, end):
     as_read = word.encode(encoding).decode("cp1252")
-    deck, [warning] = load(f"Down;{word}{end}".encode(encoding))
+    deck, [warning] = load(f"left;right\nDown;{word}{end}".encode(encoding))
     assert deck.spectra[0].right == as_read
     assert "Windows-1252" in warning and repr(as_read) in warning and "save it as CSV UTF-8" in warning
 
 
 def test_the_warning_quotes_a_word_of_the_part_that_is_utf_8(load):
-    _, [warning] = load("Eau,Thé\n".encode("cp1252") + "Lait,Crème\n".encode())
+    _, [warning] = load("left,right\nEau,Thé\n".encode("cp1252") + "Lait,Crème\n".encode())
     assert "'CrÃ¨me'" in warning
 
 
@@ -143,28 +144,109 @@ def test_one_spectrum_on_another_scale_is_named(load):
     assert "the positions of 'Low' / 'High' seem to be on a scale of 0 to 10," in warning
 
 
+WET_AND_THIN = (Spectrum("Wet", "Dry", ()), Spectrum("Thin", "Thick", ()))
+
+
 @pytest.mark.parametrize(
     "content",
     [
-        PAIRS,
         *(f"{header}\n{PAIRS}" for header in ("left,right", "Left side,Right side", "End 1,End 2", "Sinistra,Destra")),
-        "My cards\n\n" + PAIRS,
         "My cards, 2024\n\nleft,right\n" + PAIRS,
-        "sep=;\nWet;Dry;\n;;\nThin ; Thick\n",
-        ",Wet,Dry\n,Thin,Thick\n",
-        "id,Right,Left,colour\n1,Dry,Wet,red\n2,Thick,Thin,blue\n",
+        "id,Right,Left\n1,Dry,Wet\n2,Thick,Thin\n",
         f"{HEADER},spread\nWet,Dry,,,\nThin,Thick\n",
+        "left / right\nWet / Dry\nThin / Thick\n",
+        "1\tWet - Dry\n2\tThin - Thick\n",
+        "No.,Spectrum\n1,Wet / Dry\n2,Thin / Thick\n",
+        "#;Links;Rechts\n1;Wet;Dry\n2;Thin;Thick\n",
+        "1. Wet \u2013 Dry\n2. Thin \u2013 Thick\n",
+        "1) Wet, Dry\n2) Thin, Thick\n",
     ],
 )
 def test_pairs_of_ends_load_as_spectra_without_clues(load, content):
     deck, messages = load(content)
-    assert (deck.spectra, messages) == ((Spectrum("Wet", "Dry", ()), Spectrum("Thin", "Thick", ())), [])
+    assert (deck.spectra, messages) == (WET_AND_THIN, [])
     assert not deck.has_clues
 
 
-def test_no_card_is_taken_for_a_header_or_a_title(load):
-    for first in ("Left-handed;Right-handed", "Plan A;Plan B", "Hot, dry;Cold", "1900;2000"):
-        assert load(f"{first}\nWet;Dry\n")[0].spectra[0] == Spectrum(*first.split(";"), ())
-    deck, [warning] = load(PAIRS + "Left,Right\nUp,Down\n")
-    assert len(deck.spectra) == 4 and "line 3 is read as a card" in warning
-    assert "every right end is a number" in load("Tea,80\nSnow,5\n")[1][0]
+@pytest.mark.parametrize(
+    "content",
+    [
+        PAIRS,
+        "My cards\n\n" + PAIRS,
+        "sep=;\nWet;Dry;\n;;\nThin ; Thick\n",
+        ",Wet,Dry\n,Thin,Thick\n",
+        *(f"Wet{mark}Dry\nThin{mark}Thick" for mark in (" / ", "/", " - ", "-", "\u2014", " vs. ", " <-> ", " | ")),
+        "Cards\n- Wet - Dry\n- Thin - Thick\n",
+        "Wet - Dry;;\nThin - Thick;;\n",
+    ],
+)
+def test_the_first_line_of_a_list_with_no_header_is_a_card_and_is_quoted(load, content):
+    deck, [warning] = load(content)
+    assert deck.spectra == WET_AND_THIN
+    assert "is read as the card 'Wet' / 'Dry': if it is a header, replace it" in warning
+
+
+@pytest.mark.parametrize(
+    ("first", "ends"),
+    [
+        *((line, line.split(";")) for line in ("Left-handed;Right-handed", "Hot, dry;Cold", "1900;2000")),
+        ("French L;French R", ["French L", "French R"]),
+        ("Easy to do - Hard to do", ["Easy to do", "Hard to do"]),
+        ("Hot, dry - Ice-cold", ["Hot, dry", "Ice-cold"]),
+    ],
+)
+def test_no_card_is_taken_for_a_header_or_a_title(load, first, ends):
+    second = "Wet;Dry" if ";" in first else "Wet - Dry"
+    deck, [warning] = load(f"{first}\n{second}\n")
+    assert deck.spectra[0] == Spectrum(*ends, ()) and repr(ends[0]) in warning
+
+
+@pytest.mark.parametrize(
+    ("content", "doubt"),
+    [
+        (PAIRS + "Left,Right\nUp,Down\n", "line 3 is read as a card"),
+        ("Tea,80\nSnow,5\n", "every right end is a number"),
+        ("Wet - Dry,Up - Down\nIn - Out,Hot - Cold\n", "its ends look like pairs"),
+        ("1,Wet - Dry\n2,Up - Down\n3,Thin\n", "line 1 is read as the ends '1' and 'Wet - Dry'"),
+        ("left,right,back left,back right\nWet,Dry,Up,Down\n", "without the columns 'back left', 'back right':"),
+        ("id,left,right,word,score,notes\n1,Wet,Dry,Towel,20,\n", "without the columns 'word', 'score':"),
+        ("left,right,target\nWet,Dry,20\n", "without the columns 'target':"),
+    ],
+)
+def test_what_a_list_of_cards_may_have_lost_is_named(load, content, doubt):
+    assert doubt in load(content)[1][-1]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "left,right,hint,target\nCold,Hot,Tea,80\nCold,Hot,Snow,0\n",
+        'left,right,clue,target,guess_list,guess_mean\nCold,Hot,Tea,80,"[7, 9]",8\nCold,Hot,Snow,0,"[1, 2]",1.5\n',
+        "left,right,clue,target,position\nCold,Hot,Tea,1,80\nCold,Hot,Snow,2,0\n",
+    ],
+)
+def test_hint_and_target_stand_for_clue_and_position(load, content):
+    assert load(content) == load(f"{HEADER}\nCold,Hot,Tea,80\nCold,Hot,Snow,0\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "as_read_then"),
+    [
+        ("1\tWet - Dry\n2\tThin - Thick\n", "1,Wet - Dry\n2,Thin - Thick\n"),
+        ("No,Card\n1,Wet / Dry\n2,Thin / Thick\n", "No,Card\n1,Wet / Dry\n2,Thin / Thick\n"),
+        ("1. Wet,Dry\n2. Thin,Thick\n", "1. Wet,Dry\n2. Thin,Thick\n"),
+        ("left,right,hint,target\nWet,Dry,Towel,20\nThin,Thick,Wall,90\n", PAIRS),
+    ],
+)
+def test_a_record_keeps_the_cards_that_it_was_played_with(tmp_path, content, as_read_then):
+    path = tmp_path / "mine.csv"
+    path.write_text("left,right\n" + as_read_then)
+    played = GameRecord(wavelength_env.game(deck=path), 0, ["side 0", "clue 0"], words={2: "Zeppelin"})
+    stored = played.to_dict()
+    path.write_text(content)
+    assert wavelength_env.game(deck=path).fingerprint != played.game.fingerprint
+    opened = record_from(stored, "game.json", lambda name, options: wavelength_env.game(**options))
+    assert opened.last_scene().text(None) == played.last_scene().text(None)
+    assert opened.game.needs_words
+    state = played.last_scene().state.to_dict()
+    assert wavelength_env.game(deck=path).from_dict(state).to_dict() == state

@@ -86,7 +86,12 @@ ENGLISH = Language(
         instruct intense discover disease display dismiss discount dissolve mistake mission superb overall overture
         everest monkey spanner battery cookie butterfly mangrove carpet carrot wardrobe handsome understand
         alien alley antique apple barrier bother career charter comedy county courtesy easter forty harvest haven heaven
-        holy laboratory layer petty policy potter ready reply rubbish sister tender treaty warren"""),
+        holy laboratory layer petty policy potter ready reply rubbish sister tender treaty warren
+        heavy history honey company colony copy curry marry mastery navy palsy pretty every heresy buddy hobby lobby
+        scar phony phoney tacky silly stingy puny wary weary testy cocky husky seedy tipsy batty catty dotty potty
+        natty ratty barmy lousy dingy hardy burly surly cheeky gory posy campy cagey clammy crabby cranky dinky
+        grubby kinky lanky pasty perky portly racy randy ruddy scrappy shoddy spunky stocky sultry tardy tatty
+        wacky comely stately slippery fancy dandy"""),
     prefix=re.compile(r"(?:un|non|dis|mis|anti|semi|super|ultra|hyper|mega|over|under|in(?=.{6})|im(?=[mp].{4}))"),
     suffixes=("er", "ers", "est", "ish", "ness", "ly", "less", "ful", "y", "ie", "ies", "en", "ened", "ening", "ener"),
     compound_parts=_words("""

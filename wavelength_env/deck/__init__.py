@@ -1,1 +1,1 @@
-"""Decks: `header` and `rows` read the CSV, `spectra` makes cards of it, and `doubts` says what may be misread."""
+"""Decks: `header`, `cards` and `rows` read the file, `spectra` makes a deck, and `doubts` says what may be misread."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tabletop.kit import brief
 from wavelength_env.clues.rules import check_clue
+from wavelength_env.deck.cards import holds_a_pair
 from wavelength_env.deck.header import COLUMNS, Header
 from wavelength_env.deck.rows import Row, tenths
 from wavelength_env.rules.words import TENTHS
@@ -35,7 +36,7 @@ def spread_columns(header: Header, rows: list[Row]) -> list[int]:
 def doubts(header: Header, spectra: list[list[Row]]) -> Iterator[str]:
     rows = sorted(row for spectrum in spectra for row in spectrum)
     if not rows[0].clue:
-        yield from _doubts_of_cards(rows)
+        yield from _doubts_of_cards(header, rows)
         return
     for index in spread_columns(header, rows):
         column = brief(header.titles[index]) if header.titles[index] else index + 1
@@ -44,7 +45,18 @@ def doubts(header: Header, spectra: list[list[Row]]) -> Iterator[str]:
     yield from _breaches(rows)
 
 
-def _doubts_of_cards(rows: list[Row]) -> Iterator[str]:
+def _doubts_of_cards(header: Header, rows: list[Row]) -> Iterator[str]:
+    if header.layout and not header.titles and not header.layout.is_numbered:
+        first = f"line {rows[0].line} is read as the card {brief(rows[0].left)} / {brief(rows[0].right)}"
+        advice = "if it is a header, replace it with the words left and right, and if not, put such a line above it"
+        yield f"{first}: {advice}"
+    if left_out := _columns_left_out(header, rows):
+        advice = "a deck reads only left and right, and with them clue, position and spread"
+        yield f"read as a list of cards, without the columns {', '.join(left_out)}: {advice}"
+    paired = [row for row in rows if holds_a_pair(row.left) or holds_a_pair(row.right)]
+    if 2 * len(paired) >= len(rows):
+        read = f"line {paired[0].line} is read as the ends {brief(paired[0].left)} and {brief(paired[0].right)}"
+        yield f"{read}, but its ends look like pairs: if so, put one pair on each line, and nothing else"
     for row in rows:
         if (row.left.casefold(), row.right.casefold()) == ("left", "right"):
             yield f"line {row.line} is read as a card: if it is the header, remove the lines above it"
@@ -52,11 +64,23 @@ def _doubts_of_cards(rows: list[Row]) -> Iterator[str]:
         yield "read as pairs of ends, but every right end is a number: clues need the header left,right,clue,position"
 
 
+def _columns_left_out(header: Header, rows: list[Row]) -> list[str]:
+    """Those that hold anything but the cards' numbers."""
+    titles = []
+    for index, name in enumerate(header.names):
+        cells = "".join(row.cells[index].strip() for row in rows)
+        is_numbering = index == 0 and cells.isdecimal()
+        if cells and name not in COLUMNS and not is_numbering:
+            titles.append(brief(header.titles[index] or index + 1))
+    return titles[:_LINES_IN_A_WARNING]
+
+
 def _other_scales(header: Header, spectra: list[list[Row]]) -> Iterator[str]:
     for column, scale_of in (("position", _scale_of_positions), ("spread", _scale_of_spreads)):
         title = header.titles[header.names.index(column)] if column in header.names else ""
         stated = _STATED_SCALE.search(title.casefold())
-        top, where = int((stated[1] or stated[2])[:9]) if stated else 100, ""
+        top = int((stated[1] or stated[2])[:9]) if stated else 100
+        where = ""
         if top in (0, 100):
             top = scale_of([row for spectrum in spectra for row in spectrum])
         for spectrum in spectra:  # a deck may be pasted together from several

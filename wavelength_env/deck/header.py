@@ -1,19 +1,20 @@
 """Finding a deck's columns: by the names in its header, or as bare pairs of ends with none."""
 
-import csv
 import difflib
 import itertools
 import re
 from typing import NamedTuple
 
 from tabletop.kit import InputError, PathLike, brief
+from wavelength_env.deck.cards import DELIMITERS, Layout, best_layout, split
 
 ENDS = ("left", "right")
 REQUIRED = (*ENDS, "clue", "position")
 COLUMNS = (*REQUIRED, "spread", "format_version")
 MAX_HEADER_LINE = 100
 
-_DELIMITERS = ",;\t|"
+_SYNONYMS = {"hint": "clue", "target": "position"}
+_JSON = re.compile(r'\s*(?:\[\s*["\[{]|\{\s*")')
 _UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]|%")
 _FILLER = re.compile(r"end|side|pole|label|word|concept|extreme|anchor|text|value|column|dial|unit|percent|pct|to|a|b")
 _ITALIAN = {"sinistra": "left", "destra": "right"}
@@ -24,7 +25,8 @@ class Header(NamedTuple):
     line: int  # the rows come after it
     delimiter: str
     names: list[str]  # one of COLUMNS for each that is known
-    titles: list[str]  # as they were typed; none for bare pairs
+    titles: list[str]  # as they were typed; none for a list with no header
+    layout: Layout | None = None  # of a list with no header
 
 
 def line_error(path: PathLike, line: int, cause: str) -> InputError:
@@ -33,14 +35,15 @@ def line_error(path: PathLike, line: int, cause: str) -> InputError:
 
 def find_header(path: PathLike, text: str) -> Header:
     """The first line that names the most columns. It also settles the delimiter, so `sep=;` is just a title."""
+    _check_is_csv(path, text)
     lines = text.split("\n", MAX_HEADER_LINE)[:MAX_HEADER_LINE]
-    places = itertools.product(enumerate(lines, 1), _DELIMITERS)
+    places = itertools.product(enumerate(lines, 1), DELIMITERS)
     header = max((_header(number, line, delimiter) for (number, line), delimiter in places), key=_fit)
-    above = [_split(line, header.delimiter) for line in lines[: header.line - 1]]
+    above = [split(line, header.delimiter) for line in lines[: header.line - 1]]
     known = set(REQUIRED).intersection(header.names)
     # "Left, Right" is a card too, where it stands among others.
     if len(known) < 2 or (known == set(ENDS) and _is_pair(header.titles) and above and _is_pair(above[-1])):
-        return _bare_pairs(path, lines)
+        return _without_header(path, lines)
     # Sorting a whole sheet moves its header down, and the rows above it must not be dropped as a title.
     for number, row in enumerate(above, 1):
         cells = dict(zip(header.names, row, strict=False))
@@ -52,14 +55,19 @@ def find_header(path: PathLike, text: str) -> Header:
     return header
 
 
+def _check_is_csv(path: PathLike, text: str) -> None:
+    if not text.strip():
+        raise InputError(f"{path}: the deck is empty: start it with the line left,right,clue,position,spread")
+    if text.lstrip()[:20].lower().startswith(("<?xml", "<html", "<!doctype", "<table")):
+        raise InputError(f"{path}: not CSV, but a workbook or a web page: save it as CSV UTF-8")
+    if _JSON.match(text):
+        raise InputError(f"{path}: not CSV, but JSON: write one card on each line, under the header left,right")
+
+
 def words_in(title: str) -> list[str]:
     """In the singular and without numbers or units: "ClueSpreads 0-100" has "clue" and "spread"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _UNIT.sub("", title))
     return [word.removesuffix("s") for word in re.findall(r"[^\W\d_]+", spaced.casefold())]
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
 
 
 def _exact_name(title: str) -> str:
@@ -73,11 +81,18 @@ def _loose_name(title: str) -> str:
 
 
 def _header(number: int, line: str, delimiter: str) -> Header:
-    titles = _split(line, delimiter)
-    names, loose = list(map(_exact_name, titles)), list(map(_loose_name, titles))
+    titles = split(line, delimiter)
+    names = list(map(_exact_name, titles))
+    loose = list(map(_loose_name, titles))
     for name in REQUIRED:
         if name not in names and loose.count(name) == 1:
             names[loose.index(name)] = name
+    with_synonyms = names.copy()
+    for synonym, name in _SYNONYMS.items():
+        if name not in names and loose.count(synonym) == 1:
+            with_synonyms[loose.index(synonym)] = name
+    if set(REQUIRED) <= set(with_synonyms):
+        names = with_synonyms
     return Header(number, delimiter, names, titles)
 
 
@@ -89,23 +104,18 @@ def _is_pair(cells: list[str]) -> bool:
     return sum(map(bool, cells)) == 2
 
 
-def _bare_pairs(path: PathLike, lines: list[str]) -> Header:
-    # An end may hold a comma, so on a tie any other delimiter wins.
-    delimiter = max(reversed(_DELIMITERS), key=lambda one: sum(_is_pair(_split(line, one)) for line in lines))
-    if "".join(lines).lstrip().lower().startswith(("<?xml", "<html", "<!doctype", "<table")):
-        raise InputError(f"{path}: not CSV, but a workbook or a web page: save it as CSV UTF-8")
-    if not "".join(lines).strip():
-        raise InputError(f"{path}: the deck is empty: start it with the line left,right,clue,position,spread")
-    rows = [_split(line, delimiter) for line in lines]
-    filled = [sum(map(bool, cells)) for cells in rows]
-    if filled.count(2) <= sum(count > 2 for count in filled):
+def _without_header(path: PathLike, lines: list[str]) -> Header:
+    layout = best_layout(lines)
+    rows = [layout.ends(split(line, layout.delimiter)) for line in lines]
+    if sum(map(layout.fits, lines)) <= sum(len(row) > 2 for row in rows):
         advice = "start it with the line left,right,clue,position,spread, or give only the two ends on each line"
         raise InputError(f"{path}: no header in the first {MAX_HEADER_LINE} lines: {advice}")
-    titles = next(index for index, count in enumerate(filled) if count > 1)
-    cells, ends = rows[titles], iter(ENDS)
-    names = [next(ends, "") if cell else "" for cell in cells]
-    is_header = not any(map(_loose_name, cells)) and any(map(words_in, cells))  # such as "End 1,End 2"
-    return Header(titles + is_header, delimiter, names[: names.index("right") + 1], [])
+    first = next(index for index, row in enumerate(rows) if len(row) > 1)
+    names = list(map(_loose_name, rows[first]))
+    is_unnamed = not any(names) and any(map(words_in, rows[first]))  # such as "End 1,End 2"
+    if is_unnamed or names == list(ENDS):
+        return Header(first + 1, layout.delimiter, list(ENDS), rows[first], layout)
+    return Header(first, layout.delimiter, list(ENDS), [], layout)
 
 
 def _check_names(path: PathLike, header: Header) -> None:

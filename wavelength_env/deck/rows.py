@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from tabletop.kit import InputError, PathLike, brief
 from wavelength_env.clues.rules import MAX_LENGTH
+from wavelength_env.deck.cards import Layout
 from wavelength_env.deck.header import Header, find_header, line_error
 from wavelength_env.rules.words import MAX_CLUES
 
@@ -32,11 +33,14 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_rows(path: PathLike, text: str) -> tuple[Header, list[Row]]:
-    """A deck's header, and its rows that are not empty. `path` names the file in messages."""
+def read_header(path: PathLike, text: str) -> Header:
     if long := re.search(rf"(?m)^.{{{MAX_LINE + 1}}}", text):
         raise line_error(path, text.count("\n", 0, long.start()) + 1, f"longer than {MAX_LINE:,} characters")
-    header = find_header(path, text)
+    return find_header(path, text)
+
+
+def read_rows(path: PathLike, text: str, header: Header) -> list[Row]:
+    """A deck's rows that are not empty. `path` names the file in messages."""
     records = list(itertools.islice(_records(path, text, header), MAX_CLUES + 1))
     if not records:
         raise InputError(f"{path}: the deck is empty: there is nothing under the header")
@@ -50,7 +54,7 @@ def read_rows(path: PathLike, text: str) -> tuple[Header, list[Row]]:
             rows.append(_row(line, header, cells, has_clues))
         except InputError as error:
             raise line_error(path, line, str(error)) from None
-    return header, rows
+    return rows
 
 
 def tenths(cell: str) -> int | None:
@@ -63,17 +67,28 @@ def tenths(cell: str) -> int | None:
 
 def _records(path: PathLike, text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
     """The line of each row, and a cell for each column."""
-    width, first = len(header.names), None
+    width = len(header.names)
+    first = None
     for line, cells in _split(path, text, header):
+        if header.layout:
+            cells = _ends(path, line, cells, header.layout)
         first = first or (line, cells)
         # Blank cells past the header's are harmless only if every row has them: `61,5,` may be 61.5 and no spread.
         is_uneven = len(cells) != len(first[1]) and "position" in header.names
         for number, row in ((line, cells), first):
             if len(row) > width and (is_uneven or "".join(row[width:]).strip()):
-                where = f"under a header of {width}" if header.titles else "among pairs of ends"
                 advice = f"put quotes round a cell that holds {header.delimiter!r}"
-                raise line_error(path, number, f"{len(row)} cells {where}: {advice}")
+                raise line_error(path, number, f"{len(row)} cells under a header of {width}: {advice}")
         yield line, (cells + [""] * width)[:width]
+
+
+def _ends(path: PathLike, line: int, cells: list[str], layout: Layout) -> list[str]:
+    ends = layout.ends(cells)
+    if len(ends) == 2:
+        return ends
+    shown = brief(layout.delimiter.join(cells))
+    advice = "write it as the other lines are, or use two columns, with quotes round any end that holds a comma"
+    raise line_error(path, line, f"{shown} is not two ends: {advice}")
 
 
 def _split(path: PathLike, text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
@@ -97,14 +112,17 @@ def _split(path: PathLike, text: str, header: Header) -> Iterator[tuple[int, lis
 
 def _row(line: int, header: Header, cells: list[str], has_clues: bool) -> Row:
     named = dict(zip(header.names, cells, strict=True))
-    if not re.fullmatch(rf"({FORMAT_VERSION}([.,]0*)?)?", version := named.get("format_version", "").strip()):
+    version = named.get("format_version", "").strip()
+    if not re.fullmatch(rf"({FORMAT_VERSION}([.,]0*)?)?", version):
         raise InputError(f"format version {brief(version)} is unknown: this release reads up to {FORMAT_VERSION}")
-    left, right = _words("left", named["left"]), _words("right", named["right"])
+    left = _words("left", named["left"])
+    right = _words("right", named["right"])
     if left.casefold() == right.casefold():
         raise InputError(f"both ends of the spectrum are {brief(left)}")
     if not has_clues:
         return Row(line, left, right, "", 0, None, cells)
-    clue, position = _words("clue", named["clue"]), _number("position", named["position"])
+    clue = _words("clue", named["clue"])
+    position = _number("position", named["position"])
     spread = _number("spread", named["spread"]) if named.get("spread", "").strip() else None
     return Row(line, left, right, clue, position, spread, cells)
 

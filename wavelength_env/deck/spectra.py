@@ -12,7 +12,7 @@ from pathlib import Path
 from tabletop.kit import MEGABYTE, InputError, InputWarning, PathLike, brief, read_text
 from wavelength_env.deck.doubts import doubts, spread_columns
 from wavelength_env.deck.header import Header, line_error, words_in
-from wavelength_env.deck.rows import Row, read_rows, tenths
+from wavelength_env.deck.rows import Row, read_header, read_rows, tenths
 from wavelength_env.rules.words import MAX_SPECTRA, TENTHS
 
 MAX_BYTES = 32 * MEGABYTE
@@ -27,6 +27,7 @@ class Clue:
     text: str
     position: int  # tenths of a dial unit: 0 is the left end, 1000 the right
     spread: int  # tenths of a dial unit
+    line: int = field(default=0, compare=False)  # of its file
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,7 @@ class Spectrum:
 @dataclass(frozen=True)
 class Deck:
     spectra: tuple[Spectrum, ...]
-    # The first release ignored a column such as "Spread 0-100", and so stored games under another fingerprint.
-    as_first_read: "Deck | None" = field(default=None, compare=False)
+    text: str = field(default="", compare=False, repr=False)  # of a user's file, for `migrations`
 
     @property
     def has_clues(self) -> bool:
@@ -74,23 +74,27 @@ def load_deck(path: PathLike | None = None) -> Deck:
 
 @functools.cache
 def _shipped_deck() -> Deck:
-    _, rows = read_rows(SHIPPED_DECK, read_text(SHIPPED_DECK, MAX_BYTES))
-    return _deck(_by_spectrum(SHIPPED_DECK, rows))
+    text = read_text(SHIPPED_DECK, MAX_BYTES)
+    return deck_of(read_rows(SHIPPED_DECK, text, read_header(SHIPPED_DECK, text)))
 
 
 @functools.lru_cache(maxsize=2)  # a server makes a game of each size from one deck
 def _read_deck(path: str, text: str) -> tuple[Deck, list[str]]:
-    header, rows = read_rows(path, text)
+    header = read_header(path, text)
+    rows = read_rows(path, text, header)
     positions = {row.position for row in rows}
     if len(positions) > 1 and max(positions) <= TENTHS:  # a spreadsheet saves 35% as 0.35 once it loses its format
         raise line_error(path, rows[0].line, "no position is above 1: write them from 0 to 100, not as fractions")
-    as_first_read = None
-    if (column := _loosely_named_spreads(header, rows)) is not None:
-        as_first_read = _deck(_by_spectrum(path, rows))
+    column = _loosely_named_spreads(header, rows)
+    if column is not None:
         header.names[column] = "spread"
         rows = [row._replace(spread=tenths(row.cells[column])) for row in rows]
     spectra = _by_spectrum(path, rows)
-    return _deck(spectra, as_first_read), list(doubts(header, spectra))
+    return Deck(tuple(map(_spectrum, spectra)), text), list(doubts(header, spectra))
+
+
+def deck_of(rows: list[Row]) -> Deck:
+    return Deck(tuple(map(_spectrum, _by_spectrum("the deck", rows))))
 
 
 def _loosely_named_spreads(header: Header, rows: list[Row]) -> int | None:
@@ -122,12 +126,12 @@ def _key(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
 
 
-def _deck(spectra: list[list[Row]], as_first_read: Deck | None = None) -> Deck:
-    return Deck(tuple(map(_spectrum, spectra)), as_first_read)
-
-
 def _spectrum(rows: list[Row]) -> Spectrum:
     """Its ends are spelt as most of its rows spell them."""
     left, right = statistics.mode((row.left, row.right) for row in rows)
-    clues = (Clue(row.clue, row.position, DEFAULT_SPREAD if row.spread is None else row.spread) for row in rows)
-    return Spectrum(left, right, tuple(clue for clue in clues if clue.text))
+    return Spectrum(left, right, tuple(_clue(row) for row in rows if row.clue))
+
+
+def _clue(row: Row) -> Clue:
+    spread = DEFAULT_SPREAD if row.spread is None else row.spread
+    return Clue(row.clue, row.position, spread, row.line)
