@@ -49,7 +49,7 @@ class Wavelength(Game):
         reader: Reader | str | None = None,
     ) -> None:
         teams = 1 + one_of("mode", mode, ("coop", "teams"))
-        numbers = {
+        numbers: dict[str, Any] = {
             "hand_size": whole_number("hand_size", hand_size, 1, words.MAX_HAND),
             "talk_rounds": whole_number("talk_rounds", talk_rounds, 0, words.MAX_TALK_ROUNDS),
             "heckling": true_or_false("heckling", heckling),

@@ -207,7 +207,7 @@ def test_no_card_is_taken_for_a_header_or_a_title(load, first, ends):
         (PAIRS + "Left,Right\nUp,Down\n", "line 3 is read as a card"),
         ("Tea,80\nSnow,5\n", "every right end is a number"),
         ("Wet - Dry,Up - Down\nIn - Out,Hot - Cold\n", "its ends look like pairs"),
-        ("1,Wet - Dry\n2,Up - Down\n3,Thin\n", "line 1 is read as the ends '1' and 'Wet - Dry'"),
+        ("1,Wet - Dry\n2,Thin\n", "line 1 is read as the ends '1' and 'Wet - Dry'"),
         ("left,right,back left,back right\nWet,Dry,Up,Down\n", "without the columns 'back left', 'back right':"),
         ("id,left,right,word,score,notes\n1,Wet,Dry,Towel,20,\n", "without the columns 'word', 'score':"),
         ("left,right,target\nWet,Dry,20\n", "without the columns 'target':"),
