@@ -54,7 +54,7 @@ def test_the_paths_of_the_winners_are_those_of_the_games(tmp_path, quick):
     highest = levels.eq(levels.max(axis=1), axis=0)
     sheet = pd.read_csv(report(ALONE, out=tmp_path).with_name("1-paths-of-the-winners.csv"), index_col=[0, 1])
     assert dict(sheet["mean"]["(all players)"]) == pytest.approx(dict(highest.div(highest.sum(axis=1), axis=0).mean()))
-    assert len(levels) == 4 and sheet["mean"]["heuristic"].isna().all()
+    assert len(levels) == 2 and sheet["mean"]["random"].isna().all()
 
 
 def test_tournaments_are_compared_under_the_labels_that_the_user_chooses(tmp_path, quick):
