@@ -1,7 +1,7 @@
 """Choosing where tasks are done, and trying a task again when its worker dies."""
 
 import contextlib
-from collections import deque
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from typing import Any, TypeVar
@@ -60,12 +60,11 @@ def open_executor(
 def completed(
     executor: Executor, work: Callable[[Task], Result], tasks: Iterable[Task], at_once: int
 ) -> Iterator[Result]:
-    """The result of each task, in the order of finishing. If `tasks` is a deque, the caller may add to it meanwhile."""
-    waiting = tasks if isinstance(tasks, deque) else deque(tasks)
+    """The result of each task, in the order of finishing. A task is taken only when there is room for it."""
+    waiting = iter(tasks)
     running: dict[Future[Result], tuple[Task, int]] = {}  # with the number of the attempt
     while True:
-        while waiting and len(running) < at_once:
-            task = waiting.popleft()
+        for task in itertools.islice(waiting, at_once - len(running)):
             running[executor.submit(work, task)] = (task, 1)
         if not running:
             return
@@ -79,7 +78,7 @@ def completed(
                 raise InputError(WORKER_DIED) from future.exception()
 
 
-def modules_behind(game: Game, players: Iterable[Player]) -> list[str]:
-    """Where a game and these players are defined."""
-    homes = [type(player).__module__ for player in players]
+def modules_behind(game: Game, players: Iterable[Player | str]) -> list[str]:
+    """Where a game and those players that are objects are defined."""
+    homes = [type(player).__module__ for player in players if not isinstance(player, str)]
     return [type(game).__module__, game.engine.rules.__name__, game.engine.bots.__name__, *homes]
