@@ -14,7 +14,9 @@ from tabletop.core.state import State
 from tabletop.display import drawing
 from tabletop.display.scene import Mode, Move, Scene
 from tabletop.errors import InputError, InputWarning, brief, one_of, printable, true_or_false, whole_number
-from tabletop.language.conversation import Conversation, Said
+from tabletop.language.conversation import Conversation, DefaultPlace, Said
+from tabletop.language.markup import answer_in
+from tabletop.language.replies import find_move
 from tabletop.language.speaking import language_model
 from tabletop.storage.documents import Document
 from tabletop.storage.files import MEGABYTE, PathLike, read_text, read_toml
@@ -29,6 +31,7 @@ __all__ = [
     "Chart",
     "Constructors",
     "Conversation",
+    "DefaultPlace",
     "Document",
     "Game",
     "Habits",
@@ -47,11 +50,13 @@ __all__ = [
     "Stored",
     "Stream",
     "amount",
+    "answer_in",
     "below",
     "board_record",
     "bounded",
     "brief",
     "drawing",
+    "find_move",
     "group",
     "inlined_rule",
     "language_model",

@@ -19,7 +19,15 @@ def obliging(prompt):
         return "PRIVATE: I wonder.\n**Dial 60:** as I see it"
     if "Heckle." in prompt:
         return "Heckle stay."
-    return "left" if "Reply 'left'" in prompt else re.search(r"^(.+?) = ", prompt, re.MULTILINE)[1]
+    if "Reply 'left'" in prompt:
+        return "left"
+    first = re.search(r"^(.+?) = ", prompt, re.MULTILINE)
+    return first[1] if first else "yes"
+
+
+def completion(content, finish_reason="stop", **more):
+    """A status and a body, for `serving`."""
+    return 200, json.dumps({"choices": [{"message": {"content": content}, "finish_reason": finish_reason}]} | more)
 
 
 class Recorder:
@@ -42,8 +50,7 @@ def serving(monkeypatch, answer=obliging):
             requests.append(request | {"key": self.headers["Authorization"], "path": self.path})
             given = answer(request["messages"][-1]["content"])
             usage = {"prompt_tokens": 11, "completion_tokens": 3}
-            completion = {"choices": [{"message": {"content": given}}], "usage": usage}
-            status, body = given if isinstance(given, tuple) else (200, json.dumps(completion))
+            status, body = given if isinstance(given, tuple) else completion(given, usage=usage)
             with contextlib.suppress(ConnectionError):  # the client has stopped waiting
                 self.send_response(status)
                 self.send_header("Retry-After-Ms", "1")

@@ -6,9 +6,21 @@ The options are `num_players`, `reward`, `illegal`, `mode`, `deck`, `hand_size`,
 
 from tabletop.kit import Constructors as _Constructors
 from wavelength_env.clues.rules import check_clue
+from wavelength_env.items import tasks
 from wavelength_env.wavelength import Wavelength as _Wavelength
 
-__all__ = ["batch", "check_clue", "env", "game", "gym_env", "gym_vec_env", "parallel_env", "text_env", "vec_env"]
+__all__ = [
+    "batch",
+    "check_clue",
+    "env",
+    "game",
+    "gym_env",
+    "gym_vec_env",
+    "parallel_env",
+    "tasks",
+    "text_env",
+    "vec_env",
+]
 
 _make = _Constructors(_Wavelength)
 game, batch, env, text_env = _make.game, _make.batch, _make.env, _make.text_env

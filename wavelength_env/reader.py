@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from types import SimpleNamespace
 
-from tabletop.kit import Game, InputError, Record, brief, language_model
+from tabletop.kit import Game, InputError, Record, answer_in, brief, find_move, language_model
 from wavelength_env.deck.spectra import DEFAULT_SPREAD
 from wavelength_env.rules import words
 from wavelength_env.rules.readings import GUESSER_NOISE, PSYCHIC_NOISE, read
@@ -16,6 +16,14 @@ _PROMPT = """A scale runs from {left} (0) to {right} (100). Where on it does thi
 Clue: {clue}
 You may think first. End with one number from 0 to 100, on a line of its own."""
 _NUMBER = r"-?\d+(?:[.,]\d+)?"
+_DIALS = ("dial 0",)  # the reading of replies takes any other number with this verb
+
+
+class _NoPlace(float):
+    """A number like any other, which `is` tells from a reader's own 50."""
+
+
+NO_PLACE = _NoPlace(words.DIAL_START)  # of a clue that a model could not place
 
 
 def check_reader(reader: object) -> None:
@@ -31,24 +39,25 @@ class ModelReader:
 
     def __call__(self, left: str, right: str, clue: str) -> float:
         place = self._model.answer(_PROMPT.format(left=left, right=right, clue=clue), _place_in)
-        return words.DIAL_START if place is None else place
+        return NO_PLACE if place is None else place
 
 
 def _place_in(reply: str) -> float:
-    """A line or a last sentence that is only a number, or else the only number but for the scale's own."""
-    text = re.sub(r"(?s)\A.*</think>|<think>.*|[*_`]", "", reply).strip()
-    alone = re.findall(rf"(?:^|[.:] )({_NUMBER})\.? *$", text, re.MULTILINE)
-    among_words = re.sub(r"\((?:0|100)\)|\b0(?: to |-)100\b|(?:/|out of )100\b", "", text)
-    found = set(alone or re.findall(_NUMBER, among_words))
-    if len(found) != 1:
-        raise InputError(f"the reply has {'several numbers' if found else 'no number'}: give one from 0 to 100")
-    return checked_place(float(found.pop().replace(",", ".")), "the reply must be")
+    """The reply is read as a guesser's is, but that the number needs no verb, and need not be whole."""
+    text = re.sub(r"\((?:0|100)\)|\b0(?: to |-)100\b|(?:/|out of )100\b", "", answer_in(reply))
+    text = re.sub(rf"(?i)(?:dial )?(?<![\w.,-])({_NUMBER})", r"dial \1", text)
+    if "dial" not in text:
+        raise InputError("the reply has no number: give one from 0 to 100")
+    number = find_move(text, _DIALS, _DIALS).action.removeprefix("dial ")
+    if not re.fullmatch(_NUMBER, number):
+        raise InputError("the reply has several numbers: give one from 0 to 100")
+    return checked_place(float(number.replace(",", ".")), "the reply must be")
 
 
 def checked_place(place: object, demand: str) -> float:
     if isinstance(place, bool) or not isinstance(place, numbers.Real) or not 0 <= float(place) <= words.DIAL_END:
         raise InputError(f"{demand} a number from 0 to {words.DIAL_END}, not {brief(place)}")
-    return float(place)
+    return NO_PLACE if place is NO_PLACE else float(place)
 
 
 def give_readings(state: Record, seats: int, place: float) -> None:

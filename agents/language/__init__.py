@@ -3,7 +3,17 @@
 from agents.language.endpoint import EndpointError
 from agents.language.limits import Limits
 from agents.language.matches import check_field, play_in_words
-from agents.language.player import from_text, provide
+from agents.language.player import from_text, model_player, provide
 from agents.language.transcript import Tally, Transcript
 
-__all__ = ["EndpointError", "Limits", "Tally", "Transcript", "check_field", "from_text", "play_in_words", "provide"]
+__all__ = [
+    "EndpointError",
+    "Limits",
+    "Tally",
+    "Transcript",
+    "check_field",
+    "from_text",
+    "model_player",
+    "play_in_words",
+    "provide",
+]

@@ -18,8 +18,6 @@ from tabletop.core.players import Player
 from tabletop.language.conversation import Conversation, Said
 from tabletop.language.speaking import in_words, propose
 
-READER = "(reader)"  # in the transcript, in place of a player's label
-
 
 def check_field(game: Game, players: Sequence[Player]) -> bool:
     """Whether any of them plays in words. Players that could not all sit at this game raise `InputError`."""
@@ -59,10 +57,11 @@ def play_in_words(
         with contextlib.nullcontext() if in_words(player) else one_at_a_time:
             matches.questions[row] = Question(mover, time.monotonic())
             with blaming("a player"):
-                OCCASION.set(dataclasses.replace(now, player=labels[mover]))
+                now = dataclasses.replace(now, player=labels[mover])
+                OCCASION.set(now)
                 said = propose(player, conversation, streams[row], strict=False)
                 if said.words:
-                    said = _read(conversation, said, dataclasses.replace(now, player=READER))
+                    said = _read(conversation, said, now.for_reader())
         del matches.questions[row]
         return said
 

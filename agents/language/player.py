@@ -1,19 +1,23 @@
 """A player that reads prompts and writes replies."""
 
+import itertools
 import threading
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from agents.language.endpoint import Endpoint, EndpointError
-from agents.language.limits import CONCURRENCY, RETRIES, Limits, concurrently
+from agents.language.limits import CONCURRENCY, RETRIES, Limits, concurrently, pause
+from agents.language.models import find_model
 from agents.language.transcript import OCCASION, Occasion, Reply
 from tabletop.core.asking import PlayerError
 from tabletop.core.game import Game
 from tabletop.core.players import Player, RandomPlayer, check_same_rules
-from tabletop.core.state import View
-from tabletop.errors import InputError, brief
+from tabletop.core.state import State, View
+from tabletop.errors import InputError, InputWarning, brief
+from tabletop.language.conversation import Conversation, DefaultPlace, MissingClue, RandomMove, Said
 from tabletop.language.speaking import Meaning
 
 
@@ -45,7 +49,13 @@ def provide(name: str, game: Game) -> Player:
     """The player `llm:MODEL`."""
     if not (model := name.partition(":")[2].strip()):
         raise InputError("llm needs the name that its server knows the model by: llm:MODEL")
-    return LanguagePlayer(Endpoint(model), game, Limits())
+    return model_player(model, game)
+
+
+def model_player(name: str, game: Game) -> Player:
+    """The player `llm:NAME`."""
+    model = find_model(name)
+    return LanguagePlayer(Endpoint(model), game, Limits(), model.identity)
 
 
 @dataclass(frozen=True)
@@ -59,12 +69,20 @@ class _Function:
 
 
 class LanguagePlayer(Player):
-    in_words, reads_observation = True, False
+    """`identity` has the settings that make it the player that it is."""
 
-    def __init__(self, ask: Callable[[str, Limits], Reply], game: Game, limits: Limits) -> None:
-        self._ask, self._rules = ask, game.env_id
-        self.concurrency = limits.concurrency or CONCURRENCY
+    in_words = True
+    reads_observation = False
+
+    def __init__(
+        self, ask: Callable[[str, Limits], Reply], game: Game, limits: Limits, identity: Mapping[str, str] | None = None
+    ) -> None:
+        self._ask = ask
+        self._rules = game.env_id
         self._retries = RETRIES if limits.retries is None else limits.retries
+        self._plans: dict[tuple[int, int], list[tuple[bytes, Said]]] = {}  # by game and seat: a position, and its move
+        self.concurrency = limits.concurrency or CONCURRENCY
+        self.identity = dict(identity or {})
 
     def act(self, view: View) -> np.ndarray:
         check_same_rules(self._rules, view)
@@ -73,33 +91,88 @@ class LanguagePlayer(Player):
             self._decide(view, 0, actions)
         else:
             concurrently(lambda row: self._decide(view, row, actions), len(view), self.concurrency, threading.Event())
+        if view.fallbacks and view.table is None:  # a table counts and marks them
+            warnings.warn("a language model gave no legal move, so a random one was played", InputWarning, stacklevel=2)
         return actions
 
     def _decide(self, view: View, row: int, actions: np.ndarray) -> None:
         conversation = view.conversation(row)
-        if conversation.is_formality():
-            return
         conversation.listing = "renumbered"
+        conversation.takes_several = True
+        fallback = MissingClue.fallback if conversation.needs_words() else RandomMove.fallback
         try:
-            said = self.answer(conversation.prompt(conversation.state.seat), conversation.understand)
+            said = self._known_move(conversation) or self._asked_move(conversation, fallback)
         except EndpointError as error:
             raise PlayerError("a player", f"got no reply: {error}", row) from error
-        if said:
-            actions[row], view.words[row] = view.game.action_id(said.action), said.words
+        if said is None:
+            view.fallbacks[row] = fallback
+        else:
+            actions[row] = view.game.action_id(said.action)
+            view.words[row] = said.words
 
-    def answer(self, prompt: str, understand: Callable[[str], Meaning]) -> Meaning | None:
-        """What `understand` makes of the reply. After an `InputError` the model tries again, and in the end is None."""
+    def _known_move(self, conversation: Conversation) -> Said | None:
+        """One that needs no request. A plan holds only in the position that it foresaw, and not after an undo."""
+        state = conversation.state
+        plan = self._plans.pop((state.game_id, state.seat), None)
+        if plan and plan[0][0] == _position(state):
+            if plan[1:]:
+                self._plans[state.game_id, state.seat] = plan[1:]
+            return plan[0][1]
+        if conversation.is_formality():
+            return Said(conversation.legal_names()[0])
+        repeated = conversation.repeated()
+        return Said(repeated) if repeated else None
+
+    def _asked_move(self, conversation: Conversation, fallback: str) -> Said | None:
+        state = conversation.state
+        plan = self.answer(conversation.prompt(state.seat), conversation.plan, fallback)
+        if plan is None:
+            return None
+        if plan[1:]:
+            ahead = state.clone()
+            later = []
+            for before, said in itertools.pairwise(plan):
+                ahead.play(before.action)
+                later.append((_position(ahead), said))
+            self._plans[state.game_id, state.seat] = later
+        return plan[0]
+
+    def answer(
+        self, prompt: str, understand: Callable[[str], Meaning], fallback: str = DefaultPlace.fallback
+    ) -> Meaning | None:
+        """What `understand` makes of the reply. After an `InputError` the model tries again, and in the end is None.
+
+        `fallback` is for the log, and says what the caller will then do.
+        """
         occasion = OCCASION.get() or Occasion()
         retries = self._retries if occasion.limits.retries is None else occasion.limits.retries
         for attempt in range(retries + 1):
-            reply = (recalled := occasion.recall(prompt)) or self._ask(prompt, occasion.limits)
-            try:  # the "dial 6" at the end of a cut reply may have been "dial 60"
-                meaning, refusal = understand(reply.text.rpartition("\n")[0] if reply.cut else reply.text), None
+            reply = occasion.recall(prompt)
+            is_new = reply is None
+            if reply is None:
+                pause(0)
+                reply = self._ask(prompt, occasion.limits)
+            try:
+                meaning = understand(_whole_text(reply))
             except InputError as error:
-                meaning, refusal = None, "the reply was too long, and was cut: " * reply.cut + str(error)
-            if not recalled:
-                occasion.log(prompt, reply, refusal, gave_up=bool(refusal) and attempt == retries)
-            if not refusal:
+                if is_new:
+                    occasion.log(prompt, reply, str(error), fallback if attempt == retries else None)
+                # A server's own words are no help to the model, and may differ from one try to the next.
+                prompt += f"\nRefused: {'there was no reply' if reply.rejected else error}"
+            else:
+                if is_new:
+                    occasion.log(prompt, reply)
                 return meaning
-            prompt += f"\nRefused: {refusal}"
         return None
+
+
+def _whole_text(reply: Reply) -> str:
+    if reply.rejected:
+        raise InputError(reply.rejected)
+    if reply.cut:  # any move in it may be one that the model was only weighing
+        raise InputError("the reply was too long, and was cut: give the move sooner")
+    return reply.text
+
+
+def _position(state: State) -> bytes:
+    return state.observe(state.seat).tobytes() + state.mask.tobytes()

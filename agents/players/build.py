@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from agents.language.models import with_models
 from agents.networks.checkpoints import SUFFIX, Snapshot, find_checkpoint, kind_of, load_checkpoint
 from agents.networks.dense import NeuralPlayer, PolicyNetwork
 from agents.players import shipped
@@ -23,13 +24,15 @@ _FIRST_NAMES = ("random", "heuristic", "mcts", "champion")  # which no module of
 _CODE = re.compile(r"([A-Za-z_][\w.]*):([A-Za-z_]\w*)(?::(.+))?")  # module:factory[:PATH]
 
 
-def load(name: PathLike, game: Game) -> Player:
+@with_models
+def load(name: PathLike, game: Game, *, models: PathLike | None = None) -> Player:
     """Make the player that a name stands for.
 
     Args:
         name: Any name that a command takes, such as `heuristic`, `mcts:200` or `sample:champion`, or the path of a
             run folder or a checkpoint.
         game: What it will play.
+        models: A file with the server, key, system prompt and sampling of each `llm:NAME`.
 
     Returns:
         The player.

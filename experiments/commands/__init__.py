@@ -24,6 +24,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_models(parser: argparse.ArgumentParser) -> None:
+    about = "a TOML file with the server, key, system prompt and sampling of each llm:NAME"
+    parser.add_argument("--models", metavar="FILE", help=about)
+
+
 def add_workers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", type=int, default=1, metavar="W", help="processes on this machine (default: 1)")
     parser.add_argument("--ray", metavar="ADDRESS", help="spread the work over this Ray cluster")

@@ -1,6 +1,6 @@
 import argparse
 
-from experiments.commands import PLAYER_HELP, add_game, game_options
+from experiments.commands import PLAYER_HELP, add_game, add_models, game_options
 from experiments.playing.seating import play
 
 
@@ -12,8 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="K", help="the deal (default: a new one)")
     parser.add_argument("--save", metavar="FILE", help="keep a record of the game, move by move")
     parser.add_argument("--resume", action="store_true", help="carry on with the game in --save")
+    add_models(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    settings = {name: getattr(arguments, name) for name in ("seat", "seed", "save", "resume")}
+    settings = {name: getattr(arguments, name) for name in ("seat", "seed", "save", "resume", "models")}
     play(arguments.game, arguments.seated, options=game_options(arguments), **settings)

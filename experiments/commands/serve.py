@@ -1,6 +1,6 @@
 import argparse
 
-from experiments.commands import PLAYER_HELP, _option
+from experiments.commands import PLAYER_HELP, _option, add_models
 from experiments.playing.web.server import serve
 
 
@@ -12,9 +12,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=8000, help="0 takes any that is free (default: 8000)")
     option = "an option of the game that has it, such as deck=PATH"
     parser.add_argument("--set", type=_option, action="append", default=[], metavar="NAME=VALUE", help=option)
+    add_models(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     serve(
-        arguments.players, host=arguments.host, port=arguments.port, options=dict(arguments.set), games=arguments.game
+        arguments.players,
+        host=arguments.host,
+        port=arguments.port,
+        options=dict(arguments.set),
+        games=arguments.game,
+        models=arguments.models,
     )

@@ -7,6 +7,13 @@ from typing import NamedTuple
 from tabletop.display.scene import Scene
 from tabletop.language.conversation import Said
 
+_FALLBACK_NOTES = {
+    "": "",
+    "random_move": "played at random, since the player gave no legal move",
+    "missing_clue": "the player gave no usable clue",
+    "default_place": "the reader could not place this clue, so it counts as lying at 50",
+}
+
 
 class Played(NamedTuple):
     """What was `said` may be secret. All the rest is public."""
@@ -20,6 +27,11 @@ class Played(NamedTuple):
     amounts: Mapping[str, int]  # gained by the seat, or spent
     changed: frozenset[str]  # of the scene's parts
 
+    @property
+    def fallback(self) -> str:
+        """A note for the log, if something stood in for a model's answer."""
+        return _FALLBACK_NOTES[self.said.fallback]
+
 
 class Turn(NamedTuple):
     """A run of one seat's moves. `start` and `end` count the moves before it and after it."""
@@ -32,8 +44,10 @@ class Turn(NamedTuple):
 
 
 def play_and_note(scene: Scene, said: Said) -> Played:
-    seat, period = scene.state.seat, scene.period()
-    had, parts = scene.holdings(seat), scene.parts()
+    seat = scene.state.seat
+    period = scene.period()
+    had = scene.holdings(seat)
+    parts = scene.parts()
     told = scene.narrate(*said)
     amounts = {name: count - had.get(name, 0) for name, count in scene.holdings(seat).items()}
     amounts = {name: amount for name, amount in amounts.items() if amount}
@@ -46,7 +60,8 @@ def in_words(amounts: Mapping[str, int]) -> str:
 
 
 def turns(history: Sequence[Played]) -> list[Turn]:
-    found, start = [], 0
+    found = []
+    start = 0
     for end, played in enumerate(history, 1):
         goes_on = end < len(history) and (history[end].seat, history[end].period) == (played.seat, played.period)
         if played.news or not goes_on:

@@ -1,6 +1,7 @@
 """Printing a game. Names, clues and remarks come from users, so nothing printed can steer the terminal."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from experiments.playing.history import Played, in_words
@@ -16,7 +17,8 @@ def say(*paragraphs: str) -> None:
 
 def tell(played: Played, names: Sequence[str], prefix: str = "") -> None:
     amounts = f" ({in_words(played.amounts)})" if played.amounts else ""
-    say(printable(f"{prefix}{names[played.seat]} (seat {played.seat}): {played.told}{amounts}"))
+    fallback = f" [{played.fallback}]" if played.fallback else ""
+    say(printable(f"{prefix}{names[played.seat]} (seat {played.seat}): {played.told}{amounts}{fallback}"))
     if played.news:
         say(played.news)
 
@@ -25,6 +27,14 @@ def columns(rows: Iterable[Sequence[str]]) -> str:
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def count_fallbacks(history: Sequence[Played], names: Sequence[str]) -> None:
+    """A result is not a model's own where something stood in for its answers."""
+    counts = Counter((played.seat, played.said.fallback) for played in history if played.said.fallback)
+    for (seat, fallback), count in sorted(counts.items()):
+        what = fallback.replace("_", " ") + ("s" if count > 1 else "")
+        say(printable(f"{names[seat]} (seat {seat}) had {count} {what}."))
 
 
 def show_result(scene: Scene) -> None:

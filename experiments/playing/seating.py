@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import agents
+from agents.language.models import with_models
 from experiments.games import find_game
 from experiments.playing.sitting import HUMAN, Sitting, unplayed
 from experiments.playing.terminal import Terminal, unused_path
@@ -20,6 +21,7 @@ from tabletop.storage.files import PathLike
 Seated = PathLike | Player
 
 
+@with_models
 def play(
     game: str | Game,
     players: Sequence[Seated] = (),
@@ -29,6 +31,7 @@ def play(
     seed: int | None = None,
     save: PathLike | None = None,
     resume: bool = False,
+    models: PathLike | None = None,
 ) -> State:
     """Play a game on standard input and output.
 
@@ -40,6 +43,7 @@ def play(
         seed: Of the deal, by default a new one.
         save: A file in which to keep the record up to date.
         resume: Whether to carry on with the game in `save`.
+        models: A file with the server, key, system prompt and sampling of each `llm:NAME`.
 
     Returns:
         The last state.
@@ -55,8 +59,11 @@ def play(
     seated = {place: _player(one, made) for place, one in enumerate(table) if one != HUMAN}
     if resume and save is None:
         raise InputError("--resume needs --save, to name the record")
-    path = None if save is None else Path(save).expanduser() if resume else unused_path(save)
-    sitting = Sitting(_resumed(path, made, seed) if path and resume else unplayed(made, seed), names, seated)
+    path = None
+    if save is not None:
+        path = Path(save).expanduser() if resume else unused_path(save)
+    begun = _resumed(path, made, seed) if path and resume else unplayed(made, seed)
+    sitting = Sitting(begun, names, seated)
     if path:
         sitting.record().save(path)  # so that a bad path is refused before the game, not after it
     Terminal(sitting, path).run()

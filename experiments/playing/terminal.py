@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from experiments.playing.output import columns, say, show_result, tell
+from experiments.playing.output import columns, count_fallbacks, say, show_result, tell
 from experiments.playing.sitting import Sitting
 from tabletop.display.scene import Move
 from tabletop.errors import InputError, brief
@@ -20,7 +20,8 @@ _CLEAR = "\x1b[H\x1b[2J\x1b[3J"  # the screen and its scrollback
 
 class Terminal:
     def __init__(self, sitting: Sitting, save: Path | None) -> None:
-        self._sitting, self._save = sitting, save
+        self._sitting = sitting
+        self._save = save
         self._has_screen: int | None = None  # the seat whose secrets are on show among other people
 
     def run(self) -> None:
@@ -36,6 +37,7 @@ class Terminal:
                     sitting.play(sitting.agents_move())
                     tell(sitting.history[-1], sitting.names)
             show_result(sitting.scene)
+            count_fallbacks(sitting.history, sitting.names)
         except EOFError:
             say("", "The game is unfinished.")
         finally:

@@ -15,11 +15,16 @@ _CHOICES |= {SAME + name: _CHOICES[name].removesuffix(" of your choice") + " of 
 
 def level_price(state: State, board: Board, seat: int, path: int) -> Price:
     """Of a seat's next level, with the surcharge for the rivals ahead."""
-    level = state.players[seat].levels[path]
-    cost, terms = board.level_costs[path, level], board.level_terms[path, level]
-    price = _of_choice(dict(zip(words.RESOURCES, cost.fixed.tolist(), strict=True)), cost.chosen.tolist(), terms)
+    price = printed_price(board, path, state.players[seat].levels[path])
     price["resources"] += surcharge(state, seat, path)
     return price
+
+
+def printed_price(board: Board, path: int, level: int) -> Price:
+    """Of the step up from `level`."""
+    cost = board.level_costs[path, level]
+    fixed = dict(zip(words.RESOURCES, cost.fixed.tolist(), strict=True))
+    return _of_choice(fixed, cost.chosen.tolist(), board.level_terms[path, level])
 
 
 def owed(state: State) -> Price:

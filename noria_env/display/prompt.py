@@ -1,8 +1,11 @@
 """Noria for those who play in words: the rules in brief, with the numbers of the components in use."""
 
+from collections.abc import Sequence
+
 from noria_env.display import prices
 from noria_env.rules import black_market, words
-from tabletop.kit import Conversation, Record
+from noria_env.rules.wheel import kind_of
+from tabletop.kit import Conversation, Move, Record, Said, State
 
 _RULES = """\
 The goal of Noria is the highest score after {rounds} rounds. You climb four paths: {paths}.
@@ -26,10 +29,54 @@ build a factory, which brings empty warehouses, and knowledge in every turn.
 of {dismissed} chamber, which limits the value that it can reach. Each seating doubles the price of the next.
 4. End the turn: the rings turn, your factories pay, and you place the discs that you bought.
 A chamber's value with 0, 1, 2, ... politicians seated: {tracks}.
-Recipes: {recipes}."""
+A turn's income in knowledge, with 0, 1, 2, ... factories built: {income}.
+Recipes: {recipes}.
+The costs of the levels, from 1 to {top}:
+{levels}"""
+_SEVERAL = """\
+You may think first: no other player sees that. End with one line of moves, separated by semicolons, and give as much of
+your turn as you can, as in: use s0; use m0; invest research; pay energy; end turn
+They are played in order, until one is illegal or you explore an island. Then you are asked again. You may leave out a
+move that has no alternative. The moves are:
+- at the start of the game: start RESOURCE, then start PATH
+- rotate middle, rotate large, swap SLOT SLOT; use SLOT, inspect SLOT, again; sell GOOD, trade RESOURCE
+- after using a city disc: invest PATH, or buy KIND; a tool disc: upgrade SLOT, or produce GOOD for each good and then
+done; a bonus disc: repeat KIND
+- after using a journey disc: explore, or travel ISLAND; then take RESOURCE, build SPACE (counted from 0), or done
+- pay ITEM, for each resource or good of your choice that you owe
+- seat CHAMBER, then dismiss CHAMBER; end turn, then place SLOT for each disc that you bought"""
+_FIRST_ADVICE = "Use up to three discs of one chain. First you may pay to rearrange your wheel."
 
 
 class NoriaConversation(Conversation):
+    """`turns` has, by seat, the moves of its latest turn that this conversation has seen."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.turns: dict[int, tuple[str, ...]] = {}
+        self._mover = state.seat
+
+    def apply(self, said: Said) -> None:
+        seat = self.state.seat
+        wheel = self.state.record.players[seat].wheel.copy()
+        super().apply(said)
+        told = _with_disc(said.action, wheel)
+        earlier = self.turns.get(seat, ()) if seat == self._mover else ()
+        self.turns = self.turns | {seat: (*earlier, told)}  # a new dictionary, since copies share the old one
+        self._mover = seat
+
+    def reveals(self, action: str) -> bool:
+        return action == "explore"
+
+    def question(self) -> str:
+        is_first = self.state.record.stage == words.INFLUENCE  # where a person's advice points at the picture
+        advice = _FIRST_ADVICE if is_first else self.state.game.scene(self.state).advice()
+        return f"{advice}\n{_SEVERAL if self.takes_several else self.how_to_reply}"
+
+    def moves(self) -> Sequence[Move]:
+        """There are 66 swaps, and their names say it all."""
+        return [move._replace(label=move.action) if move.family else move for move in super().moves()]
+
     def rules(self) -> str:
         board = self.state.game.board
         return _RULES.format(
@@ -46,16 +93,39 @@ class NoriaConversation(Conversation):
             tracks="; ".join(
                 f"{name} {track}" for name, track in zip(words.CHAMBERS, board.tracks.tolist(), strict=True)
             ),
+            income=board.income[: board.factories + 1].tolist(),
+            top=words.TOP_LEVEL,
+            levels="\n".join(f"- {name}: {_level_costs(board, path)}" for path, name in enumerate(words.PATHS)),
             recipes="; ".join(
                 f"{name} {prices.in_words(prices.recipe(board, good))}" for good, name in enumerate(words.GOODS)
             ),
         )
 
     def facts(self, seat: int) -> str:
-        record, board = self.state.record, self.state.game.board
+        record = self.state.record
         discs = ", ".join(f"{kind} {price}" for kind, price in zip(words.KINDS, record.prices, strict=True))
-        levels = _next_levels(record, board, seat)
-        return f"{super().facts(seat)}\nDiscs cost, in resources: {discs}.\nYour next levels cost: {levels}."
+        lines = [
+            super().facts(seat),
+            f"Discs cost, in resources: {discs}.",
+            f"Your next levels cost: {_next_levels(record, self.state.game.board, seat)}.",
+        ]
+        for rival, moves in sorted(self.turns.items()):
+            if rival != seat:
+                lines.append(f"Seat {rival}'s last turn: {', '.join(moves)}.")
+        return "\n".join(lines)
+
+
+def _with_disc(action: str, wheel: Record) -> str:
+    """A slot's name says little once the wheel has turned."""
+    verb, _, slot = action.partition(" ")
+    if verb not in ("use", "inspect", "upgrade") or slot not in words.SLOTS:
+        return action
+    return f"{action} ({words.KINDS[kind_of(wheel[words.SLOTS.index(slot)])]})"
+
+
+def _level_costs(board: Record, path: int) -> str:
+    costs = (prices.in_words(prices.printed_price(board, path, level)) for level in range(words.TOP_LEVEL))
+    return "; ".join(cost or "nothing" for cost in costs)
 
 
 def _limit_on_goods(board: Record) -> str:

@@ -30,7 +30,9 @@ _ADVICE = {
 
 
 class NoriaScene(Scene):
-    modes, help, pause = introduction.MODES, introduction.HELP, 0.3
+    modes = introduction.MODES
+    help = introduction.HELP
+    pause = 0.3
 
     def move(self, action: int) -> Move:
         game = self.state.game
@@ -70,7 +72,7 @@ class NoriaScene(Scene):
         return False  # the stack is hidden from all alike
 
     def reveals(self, action: str) -> bool:
-        return action == "explore"
+        return self.conversation.reveals(action)
 
     def is_formality(self) -> bool:
         return self.state.record.stage in (words.PAYING, words.PRODUCING) and len(self.state.legal_actions()) == 1
@@ -85,7 +87,8 @@ class NoriaScene(Scene):
         return phone.panels(self.state.record, self.state.game.board, seat, self.names)
 
     def breakdown(self) -> list[list[str]]:
-        state, (headings, totals) = self.state.record, super().breakdown()
+        state = self.state.record
+        headings, totals = super().breakdown()
         rows = []
         for chamber, name in enumerate(words.CHAMBERS):
             value = chamber_value(state, self.state.game.board, chamber)

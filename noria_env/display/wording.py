@@ -181,7 +181,7 @@ class Wording:
         index, kind = words.SLOTS.index(slot), words.KINDS[self._state.turn.waiting[0]]
         half = "active" if index in words.ACTIVE_SLOTS else "inactive"
         label = f"Place the {kind} disc on {self._disc(slot)}"
-        return _move(label, "", f"slot {slot}", effect=f"{_RINGS[slot[0]]} ring, {half} half")
+        return _move(label, "", f"slot {slot}", effect=f"{_RINGS[slot[0]]} ring, {half}")
 
 
 def _move(label: str, group: str, spot: str, cost: str = "", effect: str = "") -> Move:

@@ -16,7 +16,7 @@ from tabletop.core.state import State
 from tabletop.display.rendering import pixels
 from tabletop.errors import InputError, brief, echo, true_or_false, whole_number
 from tabletop.language.conversation import Conversation, Said
-from tabletop.language.speaking import in_words, speak
+from tabletop.language.speaking import in_words, random_move, speak
 from tabletop.storage.files import PathLike
 
 Seated = Mapping[int, Player | PathLike]
@@ -60,7 +60,8 @@ class TextEnv(AecEnv):
         self.possible_agents = [agent for seat, agent in enumerate(self._names) if seat not in self._players]
         if not self.possible_agents:
             raise InputError("players fills every seat: leave one to play in words")
-        self._language, self._shuffle = language, true_or_false("shuffle", shuffle)
+        self._language = language
+        self._shuffle = true_or_false("shuffle", shuffle)
         self._conversation = self._seated(game.new(0))  # a table that cannot play is refused now, and not at a reset
         self.observation_spaces = {agent: _AnyText() for agent in self._names}
         self._replies = {agent: _AnyText() for agent in self._names}
@@ -68,6 +69,7 @@ class TextEnv(AecEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         super().reset(seed, options)
+        self._fallbacks: list[dict[str, Any]] = []
         self._rng = np.random.default_rng(self._seeds.integers(1 << 63) if self._seeds else seed_bits(None))
         self._go_on()
 
@@ -75,19 +77,19 @@ class TextEnv(AecEnv):
         return _Prompt(self._started().prompt(self._seat(agent)))
 
     def step(self, action: Any) -> None:
-        conversation, was_illegal = self._started(), False
+        conversation = self._started()
         if conversation.state.is_over:
             self._retire(action)
             return
         try:
-            said = conversation.understand(action)
+            plan = conversation.plan(action)
         except InputError:
             if not self.game.engine.forgives:
                 raise
-            was_illegal = True
-            said = Said(self.game.action_name(self._rng.choice(conversation.state.legal_actions())))
-        conversation.apply(conversation.read(said))
-        self._note(self.agent_selection, was_illegal)
+            plan = [random_move(conversation, self._rng)]
+        for said in plan:
+            self._play(conversation.read(said))
+        self._note(self.agent_selection, bool(plan[0].fallback))
         self._go_on()
         self._show()
 
@@ -103,13 +105,15 @@ class TextEnv(AecEnv):
         return conversation.describe() if self.render_mode == "ansi" else None
 
     def _deal(self, seed: int | None) -> State:
-        self._conversation = self._seated(state := super()._deal(seed))
+        state = super()._deal(seed)
+        self._conversation = self._seated(state)
         return state
 
     def _seated(self, state: State) -> Conversation:
         conversation = self.game.conversation(state)
         conversation.seat([seat for seat, player in self._players.items() if not in_words(player)], self._language)
         conversation.listing = "renumbered" if self._shuffle else "plain"
+        conversation.takes_several = True
         return conversation
 
     def _started(self) -> Conversation:
@@ -117,15 +121,23 @@ class TextEnv(AecEnv):
             raise InputError("no game has started: call reset() first")
         return self._conversation
 
+    def _play(self, said: Said) -> None:
+        seat = self._conversation.state.seat
+        self._conversation.apply(said)
+        if said.fallback:
+            self._fallbacks.append({"seat": seat, "fallback": said.fallback})
+
     def _go_on(self) -> None:
         """Play the seated players' moves and the formalities, until an agent has a choice to make."""
         conversation = self._conversation
         while (seat := conversation.state.to_move) in self._players or conversation.is_formality():
             if seat in self._players:
-                conversation.apply(speak(self._players[seat], conversation, self._rng))
+                self._play(speak(self._players[seat], conversation, self._rng))
             else:
-                conversation.apply(Said(conversation.legal_names()[0]))
+                self._play(Said(conversation.legal_names()[0]))
         self._pay()
+        if self._fallbacks:
+            self.infos = {agent: info | {"fallbacks": list(self._fallbacks)} for agent, info in self.infos.items()}
         if seat is not None:
             self.agent_selection = self._names[seat]
             self._replies[self.agent_selection].legal = conversation.legal_names()

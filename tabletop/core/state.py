@@ -234,6 +234,7 @@ class View:
         self._game_id = game_id
         self._public = game.public_words(states)
         self.words: dict[int, str] = {}  # by row, what a language player says with its action
+        self.fallbacks: dict[int, str] = {}  # by row, what stood in where a language player gave no legal move
         game.engine.kernels.resample(states, game.engine.board_bytes, seat, rng.bit_generator.random_raw(len(seat)))
         self.states = states
         if observation is not None:
@@ -270,7 +271,9 @@ class View:
             The rules in brief, all that the seat knows, and its legal actions by name. It holds no secret.
         """
         conversation = self.conversation(row)
-        conversation.listing, conversation.takes_words = "shuffled", False
+        conversation.listing = "shuffled"
+        conversation.takes_words = False
+        conversation.takes_several = False
         return conversation.prompt(conversation.state.seat)
 
     def conversation(self, row: int) -> Any:

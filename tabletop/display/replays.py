@@ -10,8 +10,8 @@ from typing import Any, Self
 from tabletop.core.game import Game
 from tabletop.core.seeds import seed_bits
 from tabletop.display.scene import Scene
-from tabletop.errors import InputError, brief, whole_number
-from tabletop.language.conversation import Said
+from tabletop.errors import InputError, brief, one_of, whole_number
+from tabletop.language.conversation import FALLBACKS, Said
 from tabletop.storage import schema
 from tabletop.storage.files import PathLike, read_json, write_json
 from tabletop.storage.game_records import MAX_BYTES, MAX_MOVES, StoredRecord, stored_record
@@ -30,17 +30,22 @@ class GameRecord:
     players: Sequence[str] = ()  # by seat
     words: Mapping[int, str] = field(default_factory=dict)  # by move, what a person typed: a clue or a remark
     places: Mapping[int, float] = field(default_factory=dict)  # by move, where a reader put a typed clue
+    fallbacks: Mapping[int, str] = field(default_factory=dict)  # by move, what stood in for a model's answer
 
     @classmethod
     def of(cls, game: Game, seed: int, moves: Sequence[Said], players: Sequence[str]) -> Self:
         words = {move: said.words for move, said in enumerate(moves, 1) if said.words}
         places = {move: said.place for move, said in enumerate(moves, 1) if said.place is not None}
-        return cls(game, seed, [said.action for said in moves], players, words, places)
+        fallbacks = {move: said.fallback for move, said in enumerate(moves, 1) if said.fallback}
+        return cls(game, seed, [said.action for said in moves], players, words, places, fallbacks)
 
     @functools.cached_property
     def moves(self) -> list[Said]:
-        numbered = enumerate(self.actions, 1)
-        return [Said(action, self.words.get(move, ""), self.places.get(move)) for move, action in numbered]
+        moves = []
+        for move, action in enumerate(self.actions, 1):
+            kind = FALLBACKS.get(self.fallbacks.get(move, ""), Said)
+            moves.append(kind(action, self.words.get(move, ""), self.places.get(move)))
+        return moves
 
     def scenes(self) -> Iterator[Scene]:
         """The scene at the start and after each move. It is one object, which changes."""
@@ -92,6 +97,7 @@ class GameRecord:
             actions=list(self.actions),
             words={str(move): words for move, words in self.words.items()},
             places={str(move): place for move, place in self.places.items()},
+            fallbacks={str(move): fallback for move, fallback in self.fallbacks.items()},
         )
         return stored.as_data()
 
@@ -111,7 +117,10 @@ def record_from(data: object, source: str, make_game: MakeGame, max_moves: int =
         game = _recorded_game(stored, make_game)
         words = {int(move): typed for move, typed in stored.words.items()}
         places = {int(move): place for move, place in stored.places.items()}
-        record = GameRecord(game, stored.seed, stored.actions, stored.players, words, places)
+        fallbacks = {int(move): fallback for move, fallback in stored.fallbacks.items()}
+        for move, fallback in fallbacks.items():
+            one_of(f"fallbacks.{move}", fallback, list(FALLBACKS))
+        record = GameRecord(game, stored.seed, stored.actions, stored.players, words, places, fallbacks)
         scores = record.final_scores()
     except (InputError, TypeError) as error:  # an option can clash with the name of a parameter, such as `self`
         raise InputError(f"{source}: {error}") from None

@@ -12,7 +12,7 @@ from tabletop.core.names import as_player
 from tabletop.core.players import Player
 from tabletop.core.state import State
 from tabletop.errors import InputError, brief
-from tabletop.language.conversation import Conversation, Said
+from tabletop.language.conversation import FALLBACKS, Conversation, MissingClue, RandomMove, Said
 
 Meaning = TypeVar("Meaning")
 
@@ -43,7 +43,8 @@ def language_model(name: str, game: Game) -> LanguageModel:
     Raises:
         InputError: The name is of something else, or the endpoint is not set.
     """
-    if not in_words(model := as_player("a model", name, game)):
+    model = as_player("a model", name, game)
+    if not in_words(model):
         raise InputError(f"{brief(name)} is not a language model")
     return model  # type: ignore[return-value]
 
@@ -63,6 +64,15 @@ def propose(
     view = state.view(int(rng.integers(1 << 63)))
     view.table = copy.copy(conversation)
     view.table.state = State(state.game, view.states[0], state.game_id)  # nothing in a view leads to the true one
-    if not state.mask[action := int(ask(player, view, who, strict=strict)[0])]:
-        action = rng.choice(state.legal_actions())
-    return Said(state.game.action_names[action], view.words.get(0, ""))
+    action = int(ask(player, view, who, strict=strict)[0])
+    if not state.mask[action]:
+        return random_move(conversation, rng)
+    kind = FALLBACKS.get(view.fallbacks.get(0, ""), Said)
+    return kind(state.game.action_names[action], view.words.get(0, ""))
+
+
+def random_move(conversation: Conversation, rng: np.random.Generator) -> Said:
+    """In place of an illegal one, and marked as such."""
+    state = conversation.state
+    kind = MissingClue if conversation.needs_words() else RandomMove
+    return kind(state.game.action_names[rng.choice(state.legal_actions())])

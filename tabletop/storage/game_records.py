@@ -9,7 +9,7 @@ from tabletop.errors import InputError, brief, whole_number
 from tabletop.storage import schema
 from tabletop.storage.files import MEGABYTE
 
-RECORD_FORMAT = 2  # version 1 has no `places`
+RECORD_FORMAT = 3  # version 1 has no `places`, and version 2 no `fallbacks`
 MAX_MOVES = 100_000
 MAX_BYTES = 8 * MEGABYTE
 _ENV_ID = re.compile(r"tabletop/(.+)-v[0-9]+")
@@ -26,6 +26,7 @@ class StoredRecord(schema.Stored, frozen=True, kw_only=True):
     actions: list[Any]
     words: dict[str, str] = field(default_factory=dict)
     places: dict[str, Annotated[float, Meta(ge=0, le=100)]] = field(default_factory=dict)  # of typed clues, as read
+    fallbacks: dict[str, str] = field(default_factory=dict)
 
     def as_data(self) -> dict[str, Any]:
         return structs.asdict(self)
@@ -46,7 +47,7 @@ def stored_record(data: Any, source: str, max_moves: int = MAX_MOVES) -> StoredR
     whole_number(f"{source}: seed", stored.seed, 0, (1 << 64) - 1)
     if not _ENV_ID.fullmatch(stored.game):
         raise InputError(f"{source}: game must be an id such as 'tabletop/NAME-v0', not {brief(stored.game)}")
-    for name in ("words", "places"):
+    for name in ("words", "places", "fallbacks"):
         for key in getattr(stored, name):
             if not re.fullmatch("[1-9][0-9]{0,8}", key) or int(key) > len(stored.actions):
                 moves = f"a move from 1 to {len(stored.actions)}"

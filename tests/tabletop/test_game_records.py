@@ -39,8 +39,9 @@ def test_the_sample_opens_with_its_typed_clue_and_remark():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format_version": 3}, "format version 3 is unknown"),
+        ({"format_version": 4}, "format version 4 is unknown"),
         ({"places": {"0": 61.5}}, "places has the key .0., which is not the number of a move"),
+        ({"fallbacks": {"1": "random"}}, "fallbacks.1 cannot be .random.: did you mean .random_move"),
         ({"places": {"1": 101}}, "places"),
         ({"game": "tabletop/noria-v7"}, "this release plays tabletop/noria-v0"),
         ({"game": "tabletop/os:system-v0"}, "there is no game 'os:system'"),

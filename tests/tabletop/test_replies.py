@@ -32,19 +32,14 @@ def due(kind):
         "A doorbell is louder than 40, and quieter than 80.\n\ndial 60",
         "1. It is loud.\n2. It is no roar.\n60",
         "They said dial 40, which is low. Dial 60.",
-        "I thought of dial 40, but I'll go with dial 60.",
-        "I thought of dial 40, but **dial 60** is best",
         "The dial is at 50 and the clue is to the right, so dial 60",
         *("P: 60", "Dial P: 60"),
-        "Not dial 40 but dial 60",
         "Right. Dial 60.",
         "I'd say about 60.",
         "60 - it is fairly loud",
-        "dial 60 because dial 40 is low",
         "dial 60 (a little over 50)",
         "dial 60\nA doorbell is nearer to 70 than to 30.",
-        "dial 40: too low\ndial 70: too high\ndial 60",
-        "dial 40\nNo, louder.\nFinal answer: dial 60",
+        *("dial 60 because it is over 50", "I would dial 60, since it is loud", "I wonder about dial 40.\ndial 60"),
         "<think>dial 10\nor dial 20</think>\ndial 60",
         "It is loud: perhaps 70, perhaps 50.</think>60",
     ],
@@ -65,6 +60,15 @@ def test_these_all_play_dial_60_and_tell_nobody_anything_else(reply):
         "Dial 40: too low.\nDial 60 seems best",
         "They said dial 50.\ndial 60.5",
         "The dial is at 50",
+        *("I say dial 80. No wait, dial 40", "Dial 80. No wait, 40.", "dial 80\nMake that 40", "dial 60 (or 70)"),
+        *("dial 80: no wait, dial 40", "Should I dial 60?", "Let me try dial 20</think>", "<notes>dial 20"),
+        *("<think>I would write <answer>20</answer> and", "<|channel|>analysis<|message|>Dial 20.", "[THINK]dial 20"),
+        "dial 60 because dial 40 is low",
+        "dial 40\nNo, louder.\nFinal answer: dial 60",
+        "dial 40: too low\ndial 70: too high\ndial 60",
+        "Not dial 40 but dial 60",
+        "I thought of dial 40, but **dial 60** is best",
+        "I thought of dial 40, but I'll go with dial 60.",
         "1. The clue is loud\n2. It is",
     ],
 )
@@ -79,17 +83,15 @@ def test_an_ambiguous_or_impossible_reply_is_refused_with_the_legal_moves_and_no
     [
         ("dial", "dial 60: I would pick dial 70, or dial 5", "dial 60", "I would pick dial 70, or dial 5"),
         ("dial", "**dial 60: a kettle**", "dial 60", "a kettle"),
-        ("dial", "**Dial 60:** a *loud* kettle", "dial 60", "a *loud* kettle"),
+        ("dial", "**Dial 60:** a *loud* kettle", "dial 60", "a loud kettle"),
         ("dial", "It is loud.\ndial 60: a kettle\nPrivately, I doubt it.", "dial 60", "a kettle"),
         ("dial", "dial 60: a kettle\nbecause I doubt it", "dial 60", "a kettle"),
-        ("dial", "dial 60: a kettle\nI thought of dial 40 first.", "dial 60", "a kettle"),
         ("heckle", "Heckle: far-left!", "heckle far left", ""),
+        ("heckle", "heckle left: No, that is silly", "heckle left", "No, that is silly"),
         ("heckle", "far right", "heckle far right", ""),
         ("heckle", "Left: go on", "heckle left", "go on"),
         ("vote", "Left.", "left", ""),
         ("vote", "I vote **right**", "right", ""),
-        ("vote", "left\nThe dial is too far right.", "left", ""),
-        ("vote", "Right, I think left.", "left", ""),
         ("vote", "The target is to the left of the dial.", "left", ""),
         ("vote", "They chose dial 50, so I pick right", "right", ""),
         ("side", "1", "side 1", ""),
@@ -97,8 +99,7 @@ def test_an_ambiguous_or_impossible_reply_is_refused_with_the_legal_moves_and_no
         ("clue", "Clue 3.", "clue 3", ""),
         ("clue", "clue: 3", "clue 3", ""),
         ("clue", "The target is 12, so\nclue 3\nIt lies near 15.", "clue 3", ""),
-        ("clue", "say Doorbell\nThe target is 61.3, so they should dial 61.\n12", "clue 0", "Doorbell"),
-        ("clue", "say Doorbell\nit is better than clue 3", "clue 0", "Doorbell"),
+        ("clue", "say Doorbell\nThe target is 61.3, so they should dial 61.", "clue 0", "Doorbell"),
         ("clue", "The target is high.\n\n**say Doorbell** as it is loud", "clue 0", "Doorbell"),
         ("clue", 'Say: "Doorbell" (the target is 61)', "clue 0", "Doorbell"),
         ("clue", "say **Doorbell**.", "clue 0", "Doorbell"),
@@ -124,6 +125,9 @@ def test_each_kind_of_move_is_found_with_its_public_words(kind, reply, action, w
         ("vote", "All right then, who knows", "names no move"),
         ("clue", "say Doorbell\nsay Kettle", "ambiguous.*'clue 0' to 'clue 15'.*'say TEXT'"),
         ("clue", "say Doorbell\nclue 3", "ambiguous"),
+        ("vote", "Right.\nI vote left.", "ambiguous"),
+        ("clue", "say Doorbell. No wait, say Kettle", "in doubt"),
+        ("clue", "say Doorbell (thinking: high)", "everyone would hear"),
         ("clue", "clue 16", "'clue 16' is illegal now"),
         ("clue", "I'd say something loud", "names no move"),
         ("clue", "say Doorbell because it is loud", "everyone would hear"),
@@ -136,12 +140,39 @@ def test_other_replies_are_refused_with_their_cause(kind, reply, cause):
         due(kind).understand(reply)
 
 
+MARKED = [
+    *(f"<{name}>{{}}</{name}>" for name in ("think", "thought", "Reasoning", "seed:think", "scratchpad", "musing")),
+    *(
+        "{}</think>",
+        "{}</pondering>",
+        "[THINK]{}[/THINK]",
+        "[NOTES]{}[/NOTES]",
+        "\u25c1think\u25b7{}\u25c1/think\u25b7",
+    ),
+    *("<|begin_of_thought|>{}<|end_of_thought|>", "<|START_THINKING|>{}<|END_THINKING|><|START_RESPONSE|>"),
+    *("<|channel>thought\n{}<channel|>", "```thinking\n{}\n```\n", "<!-- {} -->", '<think effort="low">{}</thinking>'),
+    "<|channel|>analysis<|message|>{}<|end|><|start|>assistant<|channel|>final<|message|>",
+]
+END_TOKENS = ["", "</s>", "<|im_end|>", "<|eot_id|>\nsay Lava", "<end_of_turn>", " [/INST]", "<turn|>"]
+END_TOKENS += ["<\uff5cend\u2581of\u2581sentence\uff5c>", "<think>dial 5\nsay Lava</think>", "<|END_RESPONSE|>"]
+
+
+@pytest.mark.parametrize("marked", MARKED)
+def test_marked_reasoning_is_dropped_whatever_its_marks_and_no_markup_is_public(marked):
+    thought = marked.format("It is about 44.\nsay Kettle\nDial 30.\nOr not.")
+    for end in END_TOKENS:
+        assert due("clue").understand(f"{thought}say Doorbell{end}") == ("clue 0", "Doorbell", None)
+        assert due("dial").understand(f"{thought}dial 70: <b>a</b> `bell`{end}") == ("dial 70", "a bell", None)
+    with pytest.raises(InputError, match=r"names no move|in doubt"):
+        due("dial").understand(thought)
+
+
 def test_a_clue_of_the_hand_may_be_given_by_its_words():
     conversation = due("clue")
     held = conversation.position(0)["hand"][5]["clue"]
     for reply in (held, f"Clue: {held}", f"clue 5: {held}", f"clue 5 = {held}", f"**clue 5** ({held})"):
         assert conversation.understand(reply) == ("clue 5", "", None)
-    assert conversation.understand(f"clue K = {held}\n\nIt lies at the target.").action == "clue 5"
+    assert conversation.understand(f"clue K = {held}").action == "clue 5"
 
 
 def test_every_legal_move_of_a_game_of_noria_is_found_however_it_is_dressed():

@@ -6,13 +6,13 @@ from collections.abc import Collection
 import numpy as np
 
 from tabletop import kit
-from tabletop.kit import InputError, Record, Said, State
+from tabletop.kit import DefaultPlace, InputError, Record, Said, State, answer_in
 from wavelength_env.clues.rules import check_clue
 from wavelength_env.clues.typed import check_characters, check_typed_clue, tidy
-from wavelength_env.display import prompts, text
+from wavelength_env.display import advice, prompts, text
 from wavelength_env.display.prompts import Talk
-from wavelength_env.display.replies import SAY, bare_clue, check_echo, check_no_reasoning, filled_in, with_verb
-from wavelength_env.reader import checked_place, give_readings
+from wavelength_env.display.replies import SAY, check_echo, clue_in, with_verb
+from wavelength_env.reader import NO_PLACE, checked_place, give_readings
 from wavelength_env.rules import words
 
 STAND_IN = "clue 0"  # what the state plays for a typed clue
@@ -30,7 +30,8 @@ class Conversation(kit.Conversation):
         super().__init__(state)
         self.talk = _latest_talk(state.record, state.game.num_players)
         self.has_readings = True
-        self._typed = self._typed_last_turn = ""
+        self._typed = ""
+        self._typed_last_turn = ""
 
     def seat(self, numeric: Collection[int], language: str = "en") -> None:
         check_clue("clue", "left", "right", language)  # refuses a language that it does not know
@@ -96,8 +97,19 @@ class Conversation(kit.Conversation):
     def is_formality(self) -> bool:
         return False  # a psychic with one clue in hand may still type another
 
+    def repeated(self) -> str:
+        """A lone guesser has nobody to talk it over with."""
+        position = self.position(self.state.seat)
+        dial = position["dials"][self.state.seat]
+        if dial is None or not advice.guesses_alone(position):
+            return ""
+        return f"dial {dial}"
+
+    def needs_words(self) -> bool:
+        return self._is_clue_due and bool(self.state.game.needs_words)
+
     def legal_replies(self) -> str:
-        if self._is_clue_due and self.state.game.needs_words:
+        if self.needs_words():
             return f"'{SAY} TEXT'"
         return super().legal_replies() + f", or '{SAY} TEXT'" * (self._is_clue_due and self.free_clues)
 
@@ -108,7 +120,7 @@ class Conversation(kit.Conversation):
 
     def _action_in(self, reply: str) -> Said:
         try:
-            action, remark = self.find(filled_in(reply, {}))
+            action, remark = self.find(reply)
         except InputError:
             if not self.state.is_over and isinstance(reply, str) and re.match(rf"\W*{SAY}\b", reply, re.IGNORECASE):
                 cause = "only the psychic gives a clue, after choosing a side"
@@ -120,13 +132,13 @@ class Conversation(kit.Conversation):
         return Said(action, tidy(remark) if self.takes_words else "")
 
     def _clue_in(self, reply: str) -> Said:
-        hand = self._offered_words(position := self.position(None))
-        action, rest = self.find(with_verb(filled_in(reply, hand), hand), SAY)
+        position = self.position(None)
+        hand = self._offered_words(position)
+        if isinstance(reply, str):
+            reply = with_verb(answer_in(reply), hand)
+        action, rest = self.find(reply, SAY)
         if action == SAY:
-            if not (clue := bare_clue(rest)):
-                raise InputError(f"'{SAY}' needs a clue after it")
-            check_no_reasoning(clue, position["target"])
-            return Said(STAND_IN, clue)
+            return Said(STAND_IN, clue_in(rest, position["target"]))
         if not hand:
             raise InputError(f"this deck has no clues, so there is no hand; legal: {self.legal_replies()}")
         check_echo(rest, hand[action])
@@ -158,26 +170,38 @@ class Conversation(kit.Conversation):
 
     def read(self, said: Said) -> Said:
         self.check(said)
-        if not (self._is_clue_due and (clue := tidy(said.words)) and (reader := self.state.game.reader)):
+        clue = tidy(said.words)
+        reader = self.state.game.reader if clue and self._is_clue_due else None
+        if reader is None:
             return said
-        return said._replace(place=checked_place(reader(*self._ends(), clue), "the reader must return"))
+        place = checked_place(reader(*self._ends(), clue), "the reader must return")
+        if place is NO_PLACE:
+            return DefaultPlace(said.action, said.words, float(words.DIAL_START))
+        return said._replace(place=place)
 
     def apply(self, said: Said) -> None:
         self.check(said)
-        record, seat, typed = self.state.record, self.state.seat, tidy(said.words)
-        turn, is_psychic = record.turn, seat == record.psychic
+        record = self.state.record
+        seat = self.state.seat
+        turn = record.turn
+        is_psychic = seat == record.psychic
+        typed = tidy(said.words)
         place = None if said.place is None else checked_place(said.place, "a clue's place must be")
         self.state.play(said.action)
         if place is not None:
             give_readings(record, self.state.game.num_players, place)
         if is_psychic:
-            self._typed, self.has_readings = typed, not typed or place is not None
+            self._typed = typed
+            self.has_readings = not typed or place is not None
         else:
             self.talk = [*self.talk, (seat, said.action, typed)]
         if self.state.is_over:
             self._typed_last_turn = self._typed
         elif record.turn != turn:
-            self.talk, self._typed, self._typed_last_turn, self.has_readings = [], "", self._typed, True
+            self.talk = []
+            self._typed_last_turn = self._typed
+            self._typed = ""
+            self.has_readings = True
 
 
 def _latest_talk(record: Record, seats: int) -> Talk:

@@ -33,6 +33,20 @@ _CLUE_RULES = """The rules for a clue (1 to 5 are binding, and the rest are advi
 7. It has no modifiers, such as "very", "almost" or "but".
 8. It is a proper name, and not a description such as "someone who ..."."""
 
+GUESSERS_TASK = """\
+In the game Wavelength, a teammate sees a hidden target on a spectrum, and gives a clue that lies there.
+Reply 'dial P', or only the number P, on the last line of your answer.
+Spectrum: {left} (0) to {right} (100)
+Clue: {clue}
+Which whole number from 0 to 100 is your guess for the target?"""
+PSYCHICS_TASK = f"""\
+In the game Wavelength, you see a hidden target on a spectrum from 0 to 100, and name something that lies there.
+From that clue alone, a teammate sets a dial as near to the target as they can.
+{_CLUE_RULES}
+Spectrum: {{left}} (0) to {{right}} (100)
+Target: {{target}}
+Give a clue that lies at the target. You may think first. Reply 'say TEXT', on a last line of its own."""
+
 _ROLES = {"psychic": "the psychic", "teammate": "a teammate of the psychic", "rival": "a rival of the psychic"}
 _ASKS = {
     ("talk", "teammate"): "Move the dial to where you think the clue lies. Reply 'dial P', with P from 0 to 100.",

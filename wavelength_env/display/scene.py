@@ -12,7 +12,8 @@ _TOLD = {"dial": "Move the dial to {}", "heckle": "Heckle, {}", "left": "Vote le
 
 
 class WavelengthScene(Scene):
-    modes, help = introduction.MODES, introduction.HELP
+    modes = introduction.MODES
+    help = introduction.HELP
     conversation: Conversation
 
     def __init__(self, state: State) -> None:
@@ -92,10 +93,7 @@ class WavelengthScene(Scene):
         return advice.for_the_mover(self._position(None)) + " Those nearest to it come first." * bool(is_in_order)
 
     def repeated(self) -> str:
-        """A lone guesser has nobody to talk it over with."""
-        position = self._position(None)
-        dial = position["dials"][self.state.seat]
-        return f"dial {dial}" if dial is not None and advice.guesses_alone(position) else ""
+        return self.conversation.repeated()
 
     def period(self) -> str:
         return f"Turn {self.state.record.turn}"

@@ -29,5 +29,5 @@ def shown(scene: Scene, viewer: int | None, history: Sequence[Played], returning
 
 
 def _entry(played: Played) -> dict[str, Any]:
-    said = {"seat": played.seat, "told": played.told, "news": played.news}
+    said = {"seat": played.seat, "told": played.told, "news": played.news, "fallback": played.fallback}
     return said | {"period": played.period, "amounts": in_words(played.amounts)}

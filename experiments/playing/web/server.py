@@ -6,6 +6,7 @@ import socket
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from agents.language.models import with_models
 from experiments.playing.web.lobby import Lobby
 from experiments.playing.web.warm_up import WarmUp
 from tabletop.core.game import Game
@@ -13,6 +14,7 @@ from tabletop.errors import InputError, brief, require, whole_number
 from tabletop.storage.files import PathLike
 
 
+@with_models
 def serve(
     players: Sequence[PathLike] = (),
     *,
@@ -20,6 +22,7 @@ def serve(
     port: int = 8000,
     options: Mapping[str, Any] | None = None,
     games: Sequence[str | Game] = (),
+    models: PathLike | None = None,
 ) -> None:
     """Serve games to a browser, until interrupted.
 
@@ -29,6 +32,7 @@ def serve(
         port: 0 takes any that is free.
         options: Each goes to the game that has it.
         games: Your own, to offer besides Noria and Wavelength: each a game, or `module:factory`.
+        models: A file with the server, key, system prompt and sampling of each `llm:NAME`.
 
     Raises:
         InputError: An argument is wrong, or the address is taken.

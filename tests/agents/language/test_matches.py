@@ -96,15 +96,15 @@ def test_the_tally_counts_refused_replies_and_random_moves():
             else obliging(prompt)
         )
 
-    # In one turn the model has 4 decisions on team 0, and 2 heckles and 2 votes on team 1. It has each team 4 times.
+    # In one turn the model is asked for 3 decisions on team 0, and 2 heckles and 2 votes on team 1. It has each team 4 times.
     tally = played(wavelength_env.game(max_turns=1), ask, retries=1)[1].tally()["model"]
-    assert (tally.replies, tally.invalid, tally.random_moves) == (4 * (5 + 6), 4 * (1 + 4), 4 * 2)
-    assert tally.invalid_rate == 5 / 11
+    assert (tally.replies, tally.invalid, tally.random_moves) == (4 * (4 + 6), 4 * (1 + 4), 4 * 2)
+    assert tally.invalid_rate == 5 / 10
 
 
 def test_a_failed_run_keeps_its_finished_games_and_the_next_pays_for_no_reply_twice(tmp_path, monkeypatch):
     path, calls = tmp_path / "replies.jsonl", itertools.count()
-    with serving(monkeypatch, lambda prompt: (400, "no credit") if next(calls) == 14 else obliging(prompt)) as requests:
+    with serving(monkeypatch, lambda prompt: (402, "no credit") if next(calls) == 12 else obliging(prompt)) as requests:
         game = wavelength_env.game(max_turns=1, reader="llm:reader")
         failed = table(game, "llm:small")
         with pytest.raises(PlayerError, match="no credit") as caught:
@@ -115,9 +115,9 @@ def test_a_failed_run_keeps_its_finished_games_and_the_next_pays_for_no_reply_tw
         resumed, transcript = played(game, "llm:small", path)
         paid = len(requests) - 1
         assert moves(played(game, "llm:small")[0]) == moves(resumed)
-        assert paid == len(requests) - 1 - paid == len(lines(path)) == 4 * (4 + 4) + 4
-    assert collections.Counter(line["player"] for line in lines(path)) == {"model": 32, "(reader)": 4}
-    assert transcript.tally() == Transcript(path).tally() and transcript.tally()["model"].prompt_tokens == 32 * 11
+        assert paid == len(requests) - 1 - paid == len(lines(path)) == 4 * (3 + 4) + 4
+    assert collections.Counter(line["player"] for line in lines(path)) == {"model": 28, "(reader)": 4}
+    assert transcript.tally() == Transcript(path).tally() and transcript.tally()["model"].prompt_tokens == 28 * 11
     assert lines(path)[0]["prompt"] == requests[0]["messages"][0]["content"] and KEY not in path.read_text()
 
 
@@ -140,7 +140,7 @@ def test_a_reader_that_fails_stops_the_games_and_is_named():
 
 
 @pytest.mark.parametrize(
-    ("line", "cause"), [("{", "line 1 is damaged"), ("{}", "no key 'player'"), ('{"format_version": 2}', "version 2")]
+    ("line", "cause"), [("{", "line 1 is damaged"), ("{}", "no key 'player'"), ('{"format_version": 3}', "version 3")]
 )
 def test_a_damaged_log_is_refused_with_its_line(tmp_path, line, cause):
     (tmp_path / "replies.jsonl").write_text(line + "\n")

@@ -1,9 +1,5 @@
-import json
 import pickle
-import re
 import threading
-import time
-import traceback
 
 import numpy as np
 import pytest
@@ -11,8 +7,7 @@ import pytest
 import agents
 import noria_env
 import wavelength_env
-from agents.language import Limits, endpoint
-from tabletop import InputError
+from tabletop import InputError, InputWarning
 from tests.language_models import KEY, Recorder, obliging, serving
 from tests.playing import play
 
@@ -32,6 +27,7 @@ def test_a_refused_reply_goes_back_with_its_reason(game):
     assert model.prompts[1] == f"{model.prompts[0]}\nRefused: 'side 2' is illegal now; legal: 'side 0', 'side 1'"
 
 
+@pytest.mark.filterwarnings("ignore:.*a random one")
 @pytest.mark.parametrize("retries", [0, 3])
 def test_after_the_retries_the_move_is_random_and_follows_the_seed(game, retries):
     model, state = Recorder(lambda prompt: None), play(game.new(0), "side 0", "clue 0", "heckle stay")
@@ -114,41 +110,28 @@ def test_a_model_is_asked_by_its_whole_name_and_a_copy_holds_no_key(game, monkey
     assert (request["model"], request["key"]) == ("org/small-1.5:8b", f"Bearer {KEY}") and KEY.encode() not in copy
 
 
-def test_a_server_that_limits_the_rate_or_fails_for_a_while_is_asked_again(game, monkeypatch):
-    answers = iter([(429, "slow down"), (503, "busy"), "side 1"])
-    with serving(monkeypatch, lambda prompt: next(answers)):
-        assert move(agents.load("llm:small", game), game.new(0)) == "side 1"
+def test_a_lone_guesser_is_asked_once_and_one_of_two_is_asked_again():
+    for seats, asked in ((4, 1), (6, 3)):
+        game = wavelength_env.game(num_players=seats, heckling=False)
+        model = Recorder()
+        player = agents.from_text(model, game)
+        state = play(game.new(0), "side 0", "clue 0")
+        while state.to_dict()["stage"] != "vote":
+            state.apply(move(player, state))
+        assert (len(model.prompts), state.to_dict()["dial"]) == (asked, 60)
 
 
-@pytest.mark.parametrize(
-    ("answer", "tries", "cause"),
-    [
-        ((500, "broken\n\x1b[2J"), 6, r"status 500: broken \\x1b"),
-        ((401, f"{KEY} is wrong"), 1, r"status 401: \[key\] is wrong"),
-        ((200, "<html>"), 1, "other than a chat completion: <html>"),
-        ((200, '{"choices": []}'), 1, "other than a chat completion"),
-    ],
-)
-def test_a_server_that_keeps_failing_ends_in_one_line_without_the_key(game, monkeypatch, answer, tries, cause):
-    with serving(monkeypatch, lambda prompt: answer) as requests, pytest.raises(InputError) as stop:
-        move(agents.load("llm:small", game), game.new(0))
-    assert re.search(rf"got no reply: the server at 127.0.0.1:\d+ answered .*{cause}", str(stop.value))
-    assert len(requests) == tries and KEY not in "".join(traceback.format_exception(stop.value))
+def test_a_random_move_away_from_any_table_gets_a_warning(game):
+    with pytest.warns(InputWarning, match="a random one was played"):
+        move(agents.from_text(lambda prompt: "pass", game), game.new(0))
 
 
-def test_a_slow_server_is_asked_again_and_then_given_up(monkeypatch):
-    monkeypatch.setattr(endpoint, "SERVER_RETRIES", 1)
-    with (
-        serving(monkeypatch, lambda prompt: time.sleep(1)),
-        pytest.raises(InputError, match=r"took over 0\.05 s at each of 2 tries"),
-    ):
-        endpoint.Endpoint("small")("Hello", Limits(timeout=0.05))
-
-
-def test_the_last_line_of_a_reply_that_was_cut_short_is_not_played(game, monkeypatch):
-    cut = 200, json.dumps({"choices": [{"message": {"content": "Loud.\ndial 6"}, "finish_reason": "length"}]})
-    state = play(game.new(0), "side 0", "clue 0", "heckle stay")
-    with serving(monkeypatch, lambda prompt: "dial 60" if "was cut" in prompt else cut) as requests:
-        assert move(agents.load("llm:small", game), state) == "dial 60"
-        endpoint.Endpoint("small")("Hello", Limits(max_tokens=9))
-    assert [request.get("max_completion_tokens") for request in requests] == [None, None, 9]
+def test_a_text_env_lists_what_stood_in_for_its_seated_models_and_its_reader(game, monkeypatch):
+    with serving(monkeypatch, lambda prompt: "pass"):
+        env = wavelength_env.text_env(players={1: "llm:small"}, reader="llm:small")
+        env.reset(seed=0)
+        env.step("side 0")
+        assert env.last()[4] == {"illegal": False}
+        env.step("say Zeppelin")
+    expected = [{"seat": 0, "fallback": "default_place"}, {"seat": 1, "fallback": "random_move"}]
+    assert env.last()[4]["fallbacks"] == expected

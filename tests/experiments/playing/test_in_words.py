@@ -2,13 +2,16 @@
 
 import io
 import json
+from pathlib import Path
 
 import pytest
 
 import experiments
 import wavelength_env
 from experiments.cli import main
+from experiments.games import built_in_game
 from tabletop import InputError
+from tabletop.display.replays import read_record
 from tests.experiments.playing.web.screens import Screen, client_of
 from tests.language_models import serving
 from tests.records import random_record
@@ -16,7 +19,7 @@ from tests.records import random_record
 
 @pytest.fixture
 def bare_deck(tmp_path):
-    (tmp_path / "bare.csv").write_text("Hot,Cold\nSoft,Hard\n")
+    (tmp_path / "bare.csv").write_text("left,right\nHot,Cold\nSoft,Hard\n")
     return tmp_path / "bare.csv"
 
 
@@ -95,3 +98,30 @@ def test_it_plays_in_the_terminal_too(bare_deck, monkeypatch, capsys):
     assert main(["play", "wavelength", "human", "human", *arguments]) == 0
     printed = capsys.readouterr().out
     assert printed.count("type one") == 2 and "and the dial 60." in printed
+
+
+def test_a_random_move_and_a_default_place_are_marked_in_the_terminal_and_the_record(monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO("1\nsay Teapot\n"))
+    with serving(monkeypatch, lambda prompt: "pass"):
+        (tmp_path / "models.toml").write_text('[mute]\nmodel = "small"')
+        flags = f"--set mode=coop --players 2 --set max_turns=1 --set reader=llm:mute --models {tmp_path}/models.toml"
+        assert main(["play", "wavelength", "llm:mute", *flags.split(), "--save", f"{tmp_path}/game.json"]) == 0
+    shown = capsys.readouterr().out
+    assert "“Teapot” [the reader could not place this clue" in shown and "[played at random" in shown
+    assert "llm:mute (seat 1) had 1 random move." in shown
+    assert json.loads((tmp_path / "game.json").read_text())["fallbacks"] == {"2": "default_place", "3": "random_move"}
+    experiments.replay(tmp_path / "game.json")
+    assert "[played at random" in capsys.readouterr().out
+
+
+def test_a_missing_clue_is_marked_in_the_browsers_log(monkeypatch, bare_deck):
+    with serving(monkeypatch, lambda prompt: "side 0"):
+        screen = Screen(client_of("llm:small", deck=bare_deck), "coop", "llm:small", "human")
+        while screen.view["phase"] == "agent":
+            screen.send("advance")
+    assert [entry["fallback"] for entry in screen.view["log"]] == ["", "the player gave no usable clue"]
+
+
+def test_the_sample_record_keeps_its_marks():
+    record = read_record(Path(__file__).parents[2] / "samples" / "record-v3.json", built_in_game)
+    assert [said.fallback for said in record.moves] == ["", "default_place", "random_move"]

@@ -42,7 +42,8 @@ def test_norias_prompt_has_the_rules_and_the_costs_and_not_the_stack():
     prompt, state = env.observe("player_0"), env.game_state
     assert "after 16 rounds" in prompt and "research [0, 4, 8, 12, 16]" in prompt and "refinement 1 obsidian" in prompt
     assert re.search(r"costs 1 knowledge.*from 0 to 4", listed(prompt)["seat research"])
-    assert prompt == state.view(0).prompt(0) == state.resample(0, 1).view(1).prompt(0)
+    assert state.view(0).prompt(0) == state.resample(0, 1).view(1).prompt(0)
+    assert "semicolons" in prompt and "semicolons" not in state.view(0).prompt(0)
     assert "Waiting for seat 0" in env.observe("player_1") and not listed(env.observe("player_1"))
     with pytest.raises(InputError, match="'explore' is illegal now; legal: 'rotate middle'"):
         env.step("explore")

@@ -52,9 +52,14 @@ export class Log {
 
 function turnItem(view, { seat, summary, moves, heading }, open) {
   const speaker = span("who", ...who(view, seat));
-  const lines = moves.map(({ told, amounts }) => element("p", { className: "told" }, told, amounts && span("amounts", ` (${amounts})`)));
+  const mark = (note) => note && span("fallback", ` [${note}]`);
+  const lines = moves.map(({ told, amounts, fallback }) =>
+    element("p", { className: "told" }, told, amounts && span("amounts", ` (${amounts})`), mark(fallback)),
+  );
+  const random = moves.filter(({ fallback }) => fallback).length; // a closed turn must show that it has some
+  const gist = span("summary", summary, mark(random ? `${random} played at random` : ""));
   const turn = summary
-    ? element("details", { open }, element("summary", {}, speaker, span("summary", summary)), ...lines)
+    ? element("details", { open }, element("summary", {}, speaker, gist), ...lines)
     : element("div", { className: "plain" }, speaker, ...lines);
   const { news } = moves.at(-1);
   return element("li", {}, heading && element("h3", {}, heading), turn, news && element("p", { className: "news" }, news));
