@@ -23,7 +23,12 @@ __all__ = [
 ]
 
 _make = _Constructors(_Wavelength)
-game, batch, env, text_env = _make.game, _make.batch, _make.env, _make.text_env
-parallel_env, gym_env, vec_env = _make.parallel_env, _make.gym_env, _make.vec_env
+game = _make.game
+batch = _make.batch
+env = _make.env
+text_env = _make.text_env
+parallel_env = _make.parallel_env
+gym_env = _make.gym_env
+vec_env = _make.vec_env
 gym_vec_env = _make.gym_vec_env
 _make.register(__name__)

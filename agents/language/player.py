@@ -3,14 +3,14 @@
 import itertools
 import threading
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from agents.language.endpoint import Endpoint, EndpointError
 from agents.language.limits import CONCURRENCY, RETRIES, Limits, concurrently, pause
-from agents.language.models import find_model
+from agents.language.models import Model, find_model
 from agents.language.transcript import OCCASION, Occasion, Reply
 from tabletop.core.asking import PlayerError
 from tabletop.core.game import Game
@@ -55,7 +55,7 @@ def provide(name: str, game: Game) -> Player:
 def model_player(name: str, game: Game) -> Player:
     """The player `llm:NAME`."""
     model = find_model(name)
-    return LanguagePlayer(Endpoint(model), game, Limits(), model.identity)
+    return LanguagePlayer(Endpoint(model), game, Limits(), model)
 
 
 @dataclass(frozen=True)
@@ -69,20 +69,21 @@ class _Function:
 
 
 class LanguagePlayer(Player):
-    """`identity` has the settings that make it the player that it is."""
+    """With a server, `model` is the one that it asks for, and `identity` has its settings."""
 
     in_words = True
     reads_observation = False
 
     def __init__(
-        self, ask: Callable[[str, Limits], Reply], game: Game, limits: Limits, identity: Mapping[str, str] | None = None
+        self, ask: Callable[[str, Limits], Reply], game: Game, limits: Limits, model: Model | None = None
     ) -> None:
         self._ask = ask
         self._rules = game.env_id
         self._retries = RETRIES if limits.retries is None else limits.retries
         self._plans: dict[tuple[int, int], list[tuple[bytes, Said]]] = {}  # by game and seat: a position, and its move
         self.concurrency = limits.concurrency or CONCURRENCY
-        self.identity = dict(identity or {})
+        self.model = model.model if model else ""
+        self.identity = model.identity if model else {}
 
     def act(self, view: View) -> np.ndarray:
         check_same_rules(self._rules, view)

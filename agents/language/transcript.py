@@ -7,7 +7,7 @@ import threading
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -17,6 +17,15 @@ from tabletop.storage import schema
 
 TRANSCRIPT_FORMAT = 2  # version 1 has no `model`, `rejected`, `fallback` or `clue_of`
 READER = "(reader)"  # in place of a player's label
+FIGURES = (
+    "invalid_rate",
+    "replies",
+    "random_moves",
+    "missing_clues",
+    "default_places",
+    "prompt_tokens",
+    "completion_tokens",
+)
 
 
 class Reply(NamedTuple):
@@ -67,6 +76,10 @@ class Tally:
         """The share of replies that were refused."""
         return self.invalid / max(self.replies, 1)
 
+    def figures(self) -> dict[str, Any]:
+        """As every result has them."""
+        return {name: getattr(self, name) for name in FIGURES}
+
 
 class Transcript:
     """With no path it only counts. A last line that a kill or a full disk cut short is dropped."""
@@ -77,6 +90,8 @@ class Transcript:
         self._earlier: dict[bytes, Reply] = {}
         self._tallies: defaultdict[str, Tally] = defaultdict(Tally)
         self._cut_at: int | None = None  # where a last line begins that was never finished
+        self.added = 0  # replies, since the log was opened
+        self.recalled = 0
         if path and path.exists():
             self._read(path)
 
@@ -98,7 +113,10 @@ class Transcript:
 
     def recall(self, player: str, game_id: int, move: int, prompt: str) -> Reply | None:
         """The reply that an earlier run got."""
-        return self._earlier.get(_key(player, game_id, move, prompt))
+        reply = self._earlier.get(_key(player, game_id, move, prompt))
+        with self._lock:
+            self.recalled += reply is not None
+        return reply
 
     def add(self, exchange: Exchange) -> None:
         line = json.dumps(msgspec.to_builtins(exchange)).encode() + b"\n"
@@ -109,6 +127,7 @@ class Transcript:
                     file.write(line)
                 self._cut_at = None
             self._count(exchange)
+            self.added += 1
 
     def _count(self, exchange: Exchange) -> None:
         tally = self._tallies[exchange.player]

@@ -25,8 +25,11 @@ class Sitting:
     def __init__(
         self, begun: GameRecord, names: Sequence[str], agents: Mapping[int, Player], *, hides_order: bool = False
     ) -> None:
-        self.game, self.seed, self.names = begun.game, begun.seed, list(names)
-        self._agents, self._hides_order = agents, hides_order
+        self.game = begun.game
+        self.seed = begun.seed
+        self.names = list(names)
+        self._agents = agents
+        self._hides_order = hides_order
         self.people = frozenset(range(self.game.num_players)) - set(agents)
         self.history = narrated(begun)
         self.rewind(len(self.history))
@@ -55,7 +58,9 @@ class Sitting:
         """Keep only the first moves."""
         del self.history[moves:]
         self.scene = scene = self.record().last_scene()
-        scene.names, scene.people, scene.hides_order = self.names, self.people, self._hides_order
+        scene.names = self.names
+        scene.people = self.people
+        scene.hides_order = self._hides_order
         numeric = [seat for seat, agent in self._agents.items() if not in_words(agent)]
         scene.conversation.seat(numeric)
         if numeric and not scene.suits_agents():

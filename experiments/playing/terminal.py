@@ -63,7 +63,8 @@ class Terminal:
                 say(f"{error.filename}: {error.strerror}")
 
     def _hand_over(self) -> None:
-        sitting, seat = self._sitting, self._sitting.state.seat
+        sitting = self._sitting
+        seat = self._sitting.state.seat
         if len(sitting.people) > 1 and sitting.scene.has_secrets(seat) and self._has_screen != seat:
             input(f"\nPass the screen to seat {seat}. Press Enter when the others have looked away. ")
             self._has_screen = seat
@@ -74,7 +75,8 @@ class Terminal:
         self._has_screen = None
 
     def _show(self) -> None:
-        scene, seat = self._sitting.scene, self._sitting.state.seat
+        scene = self._sitting.scene
+        seat = self._sitting.state.seat
         moves = scene.moves()
         rows = [(f"{number:>3}", _described(move), move.action) for number, move in enumerate(_listed(moves), 1)]
         families = {move.family: move for move in reversed(moves) if move.family}

@@ -7,7 +7,8 @@ from noria_env.rules.wheel import has
 
 # By an item, "knowledge", one of `words.CHOICES`, such a choice after SAME, or some resources joined by OR.
 Price = dict[str, int]
-SAME, OR = "same ", " or "
+SAME = "same "
+OR = " or "
 
 _CHOICES = {"resources": "resource{s} of your choice", "simple": "simple good{s}", "complex": "complex good{s}"}
 _CHOICES |= {SAME + name: _CHOICES[name].removesuffix(" of your choice") + " of one kind" for name in words.CHOICES}

@@ -27,7 +27,9 @@ class Wording:
     """A method `_VERB` words the actions that begin with that verb. It is given the rest of the action's name."""
 
     def __init__(self, state: State, board: Board) -> None:
-        self._state, self._board, self._player = state, board, mover(state)
+        self._state = state
+        self._board = board
+        self._player = mover(state)
 
     def move(self, action: str) -> Move:
         verb, *rest = action.split()
@@ -58,7 +60,8 @@ class Wording:
         return _move(f"Turn the {ring} ring one step", "Influence", f"rotate {ring}", cost)
 
     def _swap(self, first: str, second: str) -> Move:
-        label, cost = f"Swap {self._disc(first)} and {self._disc(second)}", self._influence(influence.SWAP_BASE)
+        label = f"Swap {self._disc(first)} and {self._disc(second)}"
+        cost = self._influence(influence.SWAP_BASE)
         spots = "swap", f"slot {first}", f"slot {second}"
         return Move("", label, cost, group="Influence", spots=spots, family="Swap two discs")
 
@@ -76,7 +79,8 @@ class Wording:
         spent = before | 1 << words.SLOTS.index(slot)
         chained = functools.reduce(operator.or_, (chain for chain in CHAINS if spent & ~chain == 0))
         gaps = [index for index in _among(chained & MIDDLE) if self._player.wheel[index] == words.EMPTY]
-        others, left = open_slots(self._player, before) & ~spent, open_slots(self._player, spent)
+        others = open_slots(self._player, before) & ~spent
+        left = open_slots(self._player, spent)
         cut_off = [words.SLOTS[index] for index in _among(others & chained & ~left)]
         if not gaps or not (cut_off if left else others):
             return move
@@ -105,9 +109,11 @@ class Wording:
 
     def _climbing(self, name: str) -> str:
         """A level may also be the new highest or lowest, which other chambers pay for."""
-        path, after = words.PATHS.index(name), self._state.copy()
+        path = words.PATHS.index(name)
+        after = self._state.copy()
         mover(after).levels[path] += 1
-        gain, own = self._gain(after, self._state.to_move), chamber_value(self._state, self._board, path)
+        gain = self._gain(after, self._state.to_move)
+        own = chamber_value(self._state, self._board, path)
         if not gain:
             return "+0 points now: it scores once its chamber has a value"
         return f"{gain:+} points now" + (f", {gain - own} of them for your highest or lowest level" * int(gain != own))
@@ -157,7 +163,8 @@ class Wording:
         return _move(f"Pay {units_due(self._state, words.ITEMS.index(item))} {item}", "", f"stock {item}")
 
     def _seat(self, name: str) -> Move:
-        chamber, cost = words.CHAMBERS.index(name), f"{intrigue_cost(self._state, self._board)} knowledge"
+        chamber = words.CHAMBERS.index(name)
+        cost = f"{intrigue_cost(self._state, self._board)} knowledge"
         now, then = self._board.tracks[chamber, self._state.seated[chamber] :][:2]
         after = self._state.copy()
         after.seated[chamber] += 1
@@ -178,7 +185,8 @@ class Wording:
         return Move("", "End the turn", effect="the rings turn" + (f"; take {income} knowledge" if income else ""))
 
     def _place(self, slot: str) -> Move:
-        index, kind = words.SLOTS.index(slot), words.KINDS[self._state.turn.waiting[0]]
+        index = words.SLOTS.index(slot)
+        kind = words.KINDS[self._state.turn.waiting[0]]
         half = "active" if index in words.ACTIVE_SLOTS else "inactive"
         label = f"Place the {kind} disc on {self._disc(slot)}"
         return _move(label, "", f"slot {slot}", effect=f"{_RINGS[slot[0]]} ring, {half}")

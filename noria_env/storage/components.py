@@ -38,7 +38,8 @@ def _section(**keys: Any) -> Any:
     return defstruct("Section", fields, bases=(Stored,), kw_only=True)
 
 
-_COUNT, _BY_PLAYERS = _whole(0), len(PLAYER_COUNTS)
+_COUNT = _whole(0)
+_BY_PLAYERS = len(PLAYER_COUNTS)
 _DISC: Any = Literal[*_DISCS]
 _SPACE = _list(Literal[*words.GOODS], 0, MAX_NUMBER)
 _TILE = _section(ships=_each(words.RESOURCES, _whole(-MAX_NUMBER)), spaces=_list(_SPACE, 0, words.MAX_SPACES))
@@ -98,7 +99,8 @@ def load_components(path: PathLike | None, num_players: int, board: Record) -> s
 def _fingerprint(board: Record) -> str:
     """The optional settings count only if they are set, so that a file without them keeps its fingerprint."""
     names = BOARD.names or ()
-    first_option, first_number = names.index("several_of_one_good"), names.index("rounds")
+    first_option = names.index("several_of_one_good")
+    first_number = names.index("rounds")
     numbers = b"".join(board[name].tobytes() for name in names[first_number:])
     options = b"".join(board[name].tobytes() for name in names[first_option:first_number])
     return hashlib.sha256(numbers + options.rstrip(b"\0")).hexdigest()[:16]
@@ -122,22 +124,28 @@ def _tidy(value: Any, path: PathLike, depth: int = 0) -> Any:
 
 def _lay_out(box: Any, size: int, board: Record) -> None:
     """`size` is the index in the lists by players."""
-    game, islands = box.game, box.islands
-    board.rounds, board.late_round = game.rounds[size], game.late_round[size]
+    game = box.game
+    islands = box.islands
+    board.rounds = game.rounds[size]
+    board.late_round = game.late_round[size]
     for key in ("start_knowledge", "start_resources", "start_steps", "goods_per_kind", *_SWITCHES):
         board[key] = getattr(game, key)
     board.intrigue_base = np.pad(game.intrigue_base, (0, words.MAX_ROUNDS - len(game.intrigue_base)), "edge")
-    board.stock, board.price = box.market.stock[size], astuple(box.market.price)
-    board.factories, board.income[: box.factories.count + 1] = box.factories.count, box.factories.income
+    board.stock = box.market.stock[size]
+    board.price = astuple(box.market.price)
+    board.factories = box.factories.count
+    board.income[: box.factories.count + 1] = box.factories.income
     board.recipes = [astuple(recipe) for recipe in astuple(box.recipes)]
     for path, costs, terms in zip(astuple(box.paths), board.level_costs, board.level_terms, strict=True):
         _lay_out_path(path, costs, terms)
     board.has_terms = any(board.level_terms.tobytes())
     board.tracks = astuple(box.chambers)
-    board.islands_in_play, board.ship_supply = islands.in_play[size], islands.ship_supply
+    board.islands_in_play = islands.in_play[size]
+    board.ship_supply = islands.ship_supply
     board.num_tiles = len(islands.tiles)
     for tile, laid in zip(islands.tiles, board.tiles, strict=False):
-        laid["ships"], laid["num_spaces"] = astuple(tile.ships), len(tile.spaces)
+        laid["ships"] = astuple(tile.ships)
+        laid["num_spaces"] = len(tile.spaces)
         for space, warehouses in zip(tile.spaces, laid["warehouses"], strict=False):
             warehouses[:] = [space.count(good) for good in words.GOODS]
 
@@ -146,7 +154,9 @@ def _lay_out_path(path: Any, costs: np.ndarray, terms: np.ndarray) -> None:
     def by_level(keys: tuple[str, ...]) -> np.ndarray:
         return np.transpose([getattr(path, key) for key in keys])
 
-    terms["same"], terms["mix"] = by_level(_SAME), path.mix
+    terms["same"] = by_level(_SAME)
+    terms["mix"] = path.mix
     terms["mix_of"][terms["mix"] > 0] = sum({1 << words.RESOURCES.index(name) for name in path.mix_of})
-    costs["fixed"], costs["chosen"] = by_level(words.RESOURCES), by_level(words.CHOICES) + terms["same"]
+    costs["fixed"] = by_level(words.RESOURCES)
+    costs["chosen"] = by_level(words.CHOICES) + terms["same"]
     costs["chosen"][:, words.ANY_RESOURCE] += terms["mix"]

@@ -23,7 +23,8 @@ class State:
     __slots__ = ("_engine", "_is_legal", "data", "game", "game_id", "mask", "seat")
 
     def __init__(self, game: AGame, data: np.ndarray, game_id: int | None = None) -> None:
-        self.game, self.data = game, data
+        self.game = game
+        self.data = data
         self._engine: Engine = game.engine
         self.mask = data[self._engine.legal_bytes].view(np.int8)
         self._is_legal = self.mask.view(np.bool_)  # NumPy finds the true ones among these much faster
@@ -131,7 +132,8 @@ class State:
         Returns:
             A new state that `seat` could not tell from this one. It depends only on what that seat knows and `seed`.
         """
-        seats, seeds = np.array([self._checked(seat)], np.int64), np.array([seed_bits(seed)])
+        seats = np.array([self._checked(seat)], np.int64)
+        seeds = np.array([seed_bits(seed)])
         data = self.data.copy()
         self._engine.kernels.resample(data[None], self._engine.board_bytes, seats, seeds)
         return State(self.game, data, self.game_id)
@@ -281,7 +283,8 @@ class View:
         row = whole_number("row", row, 0, len(self) - 1)
         state = State(self.game, self.states[row].copy(), int(self._game_id[row]))
         conversation = copy.copy(self.table or self.game.conversation(state))
-        conversation.state, conversation.takes_words = state, self.table is not None
+        conversation.state = state
+        conversation.takes_words = self.table is not None
         conversation.public = None if self._public is None else self._public[row]
         return conversation
 

@@ -184,7 +184,8 @@ class Scene:
 
     def result(self) -> str:
         """How a finished game came out. One that was truncated has no winner."""
-        shares, scores = self.state.win_shares(), self.state.scores()
+        shares = self.state.win_shares()
+        scores = self.state.scores()
         winners = [seat for seat, share in enumerate(shares) if share > 0]
         if not winners or self.state.is_truncated:
             return "The game is over, with no winner."

@@ -2,11 +2,10 @@
 
 import re
 
-# <think>, <|im_end|>, <seed:think>, [THINK], and Kimi's and DeepSeek's marks, which are not ASCII
 _THINKING = "think|thought|reason|analy|scratch|reflect"
-_MARK = re.compile(
-    r"[<\u25c1][/|\uff5c]{0,2}[a-z][\w:\u2581-]*(?: [\w-]+=[^<>\n]{0,100})?(?: ?/|[|\uff5c])?[>\u25b7]"
-    rf"|\[(?:/|(?={_THINKING}))[a-z_]+\]",
+_MARK = re.compile(  # <notes>, <|im_end|>, <seed:think>, [/NOTES], [Begin reasoning], and such in other brackets
+    r"[<\u25c1\u3010][/|\uff5c]{0,2}[^\W\d][\w:\u2581-]*(?: [\w-]+=[^<>\n]{0,100})?(?: ?/|[|\uff5c])?[>\u25b7\u3011]"
+    rf"|[<\[{{]/?(?:(?:begin|start|end)[ _](?:of[ _])?)?(?:{_THINKING})[\w ]{{0,14}}[>\]}}]|\[(?:/\w+|eos|end)\]",
     re.IGNORECASE,
 )
 _ANSWERS = {"answer", "final", "final answer", "move", "action", "solution", "box", "guess", "dial", "clue"}
@@ -14,6 +13,7 @@ _PLAIN = {"response", "reply", "output", "assistant", "b", "i", "em", "strong", 
 _OTHER_MARKS = {  # as tags
     r"\A.*(?:<\|channel\|>final<\|message\|>|assistantfinal)|<s>": "",
     rf"```(?:{_THINKING}).*?(?:```|\Z)|<!--.*?(?:-->|\Z)": "\n",
+    rf"(?i)[(\[](?:{_THINKING})\w*:[^)\]]*[)\]]?": "\n",
     r'\\boxed\{(?:\\text\{)?([^{}]*)\}+|"(?:answer|move|action)": ?"([^"]*)"[^}]*': r"<answer>\1\2</answer>",
     "</s>": "<eos>",
 }
@@ -33,13 +33,13 @@ def answer_in(reply: str) -> str:
 
 
 def _plain_tag(mark: re.Match[str]) -> str:
-    words = re.findall("[a-z]+", mark[0].lower().partition(" ")[0])
+    words = re.findall("[a-z]+", mark[0].lower().partition("=")[0])
     name = " ".join(word for word in words if word not in ("begin", "start", "end", "of"))
     slash = "/" if re.match(r".\|?/|<\w+\|>", mark[0]) else ""
     if re.search(_THINKING, name):
         return "</think>" if slash or "end" in words else "<think>"
     if name in _ANSWERS:
         return "</answer>" if slash or "end" in words else "<answer>"
-    if name in _PLAIN:
+    if name.partition(" ")[0] in _PLAIN:
         return "\n" if name in ("p", "div", "br") else ""
     return f"<{slash}other>"

@@ -24,7 +24,7 @@ _STARTS = re.compile(r"(?:\A|\n|[.!?] )(?:(?:[-*+>\u2022]|#+|\d+[.)]) )?(?:[\w *
 _ENDS = re.compile(r"[.!]*(?:\n|\Z)|(?:(?<!^\d)\.|!)+ | [=\u2013\u2014-] | \(|,? because ", re.MULTILINE)  # not "1. It"
 _CHOOSES = re.compile(r"(?i)\b(?:say|guess|choose|pick|answer is) (?:about |around )?\Z")
 _DENIES = re.compile(r"(?i)\b(?:not|never|no|too|wrong|avoid|than|instead|or|if)\b|n['\u2019]t|\?")
-_SECOND_THOUGHTS = r"no,|no[.!]\s|(?:\w+ )?wait[,.!]|actually|on second|make (?:that|it)|or (?:\d|not|maybe)"
+_SECOND_THOUGHTS = r"no,|no[.!]\s|(?:\w+ )?wait[,.!]|actually|hmm|on second|make (?:that|it)|or (?:\d|not|maybe)"
 RETRACTS = re.compile(rf"(?im)(?:^|[.!?,;(\u2014-]) ?(?:{_SECOND_THOUGHTS})")
 
 
@@ -62,6 +62,8 @@ def find_move(reply: str, names: Sequence[str], legal: Sequence[str], free_verb:
     chosen = (alone or due)[-1]
     if _is_doubted(chosen, text):
         raise InputError(f"the reply leaves {brief(moves[-1])} in doubt: end with one move, on a line of its own")
+    if re.search(r"<[|/]|~~|###|\\\w+\{", chosen.found.words):
+        raise InputError(f"{brief(chosen.found.words)} holds markup, which everyone would see")
     return chosen.found
 
 
@@ -75,7 +77,7 @@ def _is_doubted(mention: _Mention, text: str) -> bool:
     own = set(re.findall(r"\b\d+\b", mention.found.action))
     if own and not own.issuperset(re.findall(r"\b\d+\b", after)):  # "They said dial 55, but 70 is better"
         return True
-    sentence = re.split(r"[.!?] |\n", before)[-1] + re.split(r"[.!] |\n| because ", after)[0]
+    sentence = re.split(r"[.!?,;] |\n", before)[-1] + re.split(r"[.!] |\n| because ", after)[0]
     return bool(_DENIES.search(sentence))
 
 

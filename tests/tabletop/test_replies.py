@@ -40,6 +40,7 @@ def due(kind):
         "dial 60 (a little over 50)",
         "dial 60\nA doorbell is nearer to 70 than to 30.",
         *("dial 60 because it is over 50", "I would dial 60, since it is loud", "I wonder about dial 40.\ndial 60"),
+        "It is louder than a whisper, so dial 60.",
         "<think>dial 10\nor dial 20</think>\ndial 60",
         "It is loud: perhaps 70, perhaps 50.</think>60",
     ],
@@ -127,7 +128,8 @@ def test_each_kind_of_move_is_found_with_its_public_words(kind, reply, action, w
         ("clue", "say Doorbell\nclue 3", "ambiguous"),
         ("vote", "Right.\nI vote left.", "ambiguous"),
         ("clue", "say Doorbell. No wait, say Kettle", "in doubt"),
-        ("clue", "say Doorbell (thinking: high)", "everyone would hear"),
+        ("clue", "say Doorbell (note: high)", "everyone would hear"),
+        ("clue", "say Doorbell<|im_en", "holds markup"),
         ("clue", "clue 16", "'clue 16' is illegal now"),
         ("clue", "I'd say something loud", "names no move"),
         ("clue", "say Doorbell because it is loud", "everyone would hear"),
@@ -151,9 +153,11 @@ MARKED = [
     ),
     *("<|begin_of_thought|>{}<|end_of_thought|>", "<|START_THINKING|>{}<|END_THINKING|><|START_RESPONSE|>"),
     *("<|channel>thought\n{}<channel|>", "```thinking\n{}\n```\n", "<!-- {} -->", '<think effort="low">{}</thinking>'),
+    *("[Begin reasoning]{}[End reasoning]", "<Reasoning Process>{}</Reasoning Process>", "(thinking: {})"),
+    "\u3010\u601d\u8003\u3011{}\u3010/\u601d\u8003\u3011",
     "<|channel|>analysis<|message|>{}<|end|><|start|>assistant<|channel|>final<|message|>",
 ]
-END_TOKENS = ["", "</s>", "<|im_end|>", "<|eot_id|>\nsay Lava", "<end_of_turn>", " [/INST]", "<turn|>"]
+END_TOKENS = ["", "</s>", "<|im_end|>", "<|eot_id|>\nsay Lava", "<end_of_turn>", " [/INST]", "<turn|>", "[EOS]"]
 END_TOKENS += ["<\uff5cend\u2581of\u2581sentence\uff5c>", "<think>dial 5\nsay Lava</think>", "<|END_RESPONSE|>"]
 
 

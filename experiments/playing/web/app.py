@@ -46,7 +46,8 @@ class Shelf(Generic[Kept]):
     """Things under keys that cannot be guessed. When it is full, the one unused for longest goes."""
 
     def __init__(self, noun: str) -> None:
-        self._noun, self._lock = noun, threading.Lock()
+        self._noun = noun
+        self._lock = threading.Lock()
         self._kept: OrderedDict[str, Kept] = OrderedDict()
 
     def add(self, thing: Kept) -> dict[str, str]:
@@ -66,7 +67,8 @@ class Shelf(Generic[Kept]):
 
 
 def make_app(lobby: Lobby, host: str = "127.0.0.1", is_compiling: Callable[[], bool] = lambda: False) -> Starlette:
-    tables, reviews = Shelf[Table]("game"), Shelf[Review]("record")
+    tables = Shelf[Table]("game")
+    reviews = Shelf[Review]("record")
     thinkers = anyio.CapacityLimiter(_THINKERS)
 
     def changing(change: Callable[[Table, Any], None]) -> Handler:

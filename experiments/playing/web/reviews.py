@@ -27,7 +27,9 @@ _UNKNOWN = "This player does not say what its value measures: give it a value_me
 
 class Review:
     def __init__(self, lobby: Lobby, record: GameRecord) -> None:
-        self._lobby, self._record, self._history = lobby, record, narrated(record)
+        self._lobby = lobby
+        self._record = record
+        self._history = narrated(record)
         self._seating = lobby.seating(record.game)
         self._judged: dict[str, Any] = {}
         self._judging = threading.Lock()
@@ -45,14 +47,18 @@ class Review:
 
     def analysis(self, request: requests.Analysis) -> dict[str, Any]:
         """The agent sees what the seat to move saw. One that has no `analyse` shows only its choice."""
-        move, name, scene = request.move, request.agent, self._scene(request.move)
-        state, player = scene.state, self._lobby.player(name, self._record.game)
+        move = request.move
+        name = request.agent
+        scene = self._scene(request.move)
+        state = scene.state
+        player = self._lobby.player(name, self._record.game)
         if state.is_over or not (scene.suits_agents() or in_words(player)):
             return {"moves": [], "note": "The game is over." if state.is_over else "It cannot read a typed clue."}
         if analyse := getattr(player, "analyse", None):
             with blaming(f"the player {brief(name)}"):
                 rows, values = analyse(state.view(int(dice(self._record.seed, move).integers(1 << 63))))
-            chances, value = np.nan_to_num(rows[0]), float(np.nan_to_num(values[0]))
+            chances = np.nan_to_num(rows[0])
+            value = float(np.nan_to_num(values[0]))
             return {"moves": self._ranked(scene, move, chances), "value": value} | _meanings(player)
         chances = np.zeros(state.game.num_actions)
         chances[state.game.action_id(decide(player, name, scene, self._record.seed, move).action)] = 1

@@ -42,7 +42,8 @@ class Table:
         self._thinking = threading.Lock()  # held by whoever will change it next, who may be slow
 
     def _phase(self) -> str:
-        sitting, seat = self._sitting, self._sitting.state.to_move
+        sitting = self._sitting
+        seat = self._sitting.state.to_move
         if seat is None:
             return "over"
         if seat not in sitting.people:
@@ -59,7 +60,9 @@ class Table:
 
     def view(self) -> dict[str, Any]:
         with self._lock:
-            sitting, scene, phase = self._sitting, self._sitting.scene, self._phase()
+            sitting = self._sitting
+            scene = self._sitting.scene
+            phase = self._phase()
             viewer = self._viewer()
             view = shown(scene, viewer, sitting.history, None if viewer == ONLOOKER else viewer)
             view |= {"version": self._version, "phase": phase, "people": sorted(sitting.people)}
@@ -71,7 +74,8 @@ class Table:
             return view
 
     def _moves(self) -> list[Move]:
-        scene, warning = self._sitting.scene, "this ends undo, since it shows what was hidden"
+        scene = self._sitting.scene
+        warning = "this ends undo, since it shows what was hidden"
         return [
             move.warning(warning) if self._undo_points and scene.reveals(move.action) else move
             for move in scene.moves()
@@ -100,7 +104,9 @@ class Table:
 
     def move(self, request: requests.Play) -> None:
         with self._changing(request, "person"):
-            sitting, seat, before = self._sitting, self._sitting.state.to_move, len(self._sitting.history)
+            sitting = self._sitting
+            seat = self._sitting.state.to_move
+            before = len(self._sitting.history)
             said = sitting.persons_move(request.move)
             with self._lock:
                 self._play(said)
