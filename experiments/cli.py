@@ -18,6 +18,7 @@ _COMMANDS = {
     "tournament": "play balanced games between players, and rate them",
     "bench": "measure steps per second",
     "report": "make a page of figures from runs and tournaments",
+    "check": "play a game at random, and name any rule that is at fault",
     "play": "play a game in the terminal",
     "replay": "step through a recorded game, or make a GIF of it",
     "serve": "play and watch games in a browser",

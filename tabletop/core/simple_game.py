@@ -1,7 +1,7 @@
 """A `Game` that needs only rules."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,6 +14,7 @@ from tabletop.errors import InputError, whole_number
 from tabletop.storage.documents import Document
 
 _CORE_FIELDS = state_record(1).names or ()
+_LONGEST_LIST = 12  # of numbers that are all shown, zeros included
 
 
 class SimpleGame(Game):
@@ -54,10 +55,12 @@ class SimpleGame(Game):
         reward: str = "win",
         illegal: str = "raise",
     ) -> None:
-        fewest, most, options = min(self.player_counts), max(self.player_counts), options or {}
-        seats = whole_number(
-            "num_players", min(max(4, fewest), most) if num_players is None else num_players, fewest, most
-        )
+        options = options or {}
+        fewest = min(self.player_counts)
+        most = max(self.player_counts)
+        if num_players is None:
+            num_players = min(max(4, fewest), most)
+        seats = whole_number("num_players", num_players, fewest, most)
         super().__init__(num_players=seats, num_teams=self.team_count, reward=reward, illegal=illegal, **options)
         for name in options.keys() & set(self.rules.BOARD.names or ()):
             self.board[name] = options[name]
@@ -71,15 +74,44 @@ class SimpleGame(Game):
 
     def describe(self, state: Record, seat: int | None) -> str:
         """A seat is shown its observation, unscaled, since only the rules know what else is secret."""
-        values = self.write_state(state) if seat is None else self._seen(state, seat)
         title = "the game is over" if state.to_move == NOBODY else f"seat {state.to_move} to move"
-        return "\n".join([f"{self.name}: {title}", *(f"{name}: {value}" for name, value in values.items())])
+        parts = self.write_state(state) if seat is None else self._seen(state, seat)
+        lines = [f"{name}: {text}".replace(" \n", "\n") for name, text in parts.items()]
+        return "\n".join([f"{self.name}: {title}", *lines])
 
     def _seen(self, state: Record, seat: int) -> dict[str, str]:
-        data, layout = np.frombuffer(bytearray(state.tobytes()), np.uint8), self.rules.OBSERVATION
-        scaled = State(self, data).observe(seat)
+        """By part of the observation."""
+        layout = self.rules.OBSERVATION
+        scaled = State(self, np.frombuffer(bytearray(state.tobytes()), np.uint8)).observe(seat)
         counts = scaled * np.array(layout.offset) / (1 - np.array(layout.slope) * abs(scaled))
-        return {name: f"{count:.5g}" for name, count in zip(layout.names, counts, strict=True)}
+        texts = {}
+        for part in layout.dtype.names:
+            entries = [entry for entry, name in enumerate(layout.names) if f"{name}.".startswith(f"{part}.")]
+            labels = [layout.names[entry].removeprefix(f"{part}.") for entry in entries]
+            are_flags = all(layout.offset[entry] == 1 and not layout.slope[entry] for entry in entries)
+            texts[part] = _in_words(counts[entries], labels, layout.dtype[part].shape, are_flags)
+        return texts
+
+
+def _in_words(counts: np.ndarray, labels: Sequence[str], shape: tuple[int, ...], are_flags: bool) -> str:
+    """A number, a short list, a grid, or else only the entries that are not 0."""
+    numbers = [f"{count + 0:.5g}" for count in counts]
+    if len(numbers) == 1:
+        return numbers[0]
+    is_numbered = all(label.replace(".", "").isdigit() for label in labels)
+    if is_numbered and len(shape) == 2 and shape[1] <= _LONGEST_LIST:
+        width = max(map(len, numbers))
+        rows = np.reshape([number.rjust(width) for number in numbers], (shape[0], -1))
+        return "".join("\n  " + " ".join(row) for row in rows)
+    if is_numbered and not are_flags and len(numbers) <= _LONGEST_LIST:
+        return f"[{', '.join(numbers)}]"
+    items = []
+    for label, number in zip(labels, numbers, strict=True):
+        if are_flags and number == "1":
+            items.append(label)
+        elif number != "0":
+            items.append(f"{label} = {number}")
+    return ", ".join(items) or "none"
 
 
 def _check_fields(state: np.dtype, limits: Mapping[str, tuple[int, int]]) -> None:

@@ -44,7 +44,7 @@ def test_it_has_a_picture(pig):
 def test_its_text_shows_all_or_what_a_seat_observes(pig):
     state = pig.game(num_players=2).from_dict({"to_move": 1, "banked": [10, 31, 0, 0], "stake": 8})
     assert str(state) == "pig: seat 1 to move\nbanked: [10, 31, 0, 0]\nstake: 8"
-    assert state.describe(1).splitlines()[1:5] == ["to_move: 1", "stake: 8", "banked.0: 31", "banked.1: 10"]
+    assert state.describe(1).splitlines()[1:] == ["to_move: 1", "stake: 8", "banked: [31, 10, 0, 0]"]
 
 
 @pytest.mark.parametrize(
