@@ -78,7 +78,7 @@ class Terminal:
         scene = self._sitting.scene
         seat = self._sitting.state.seat
         moves = scene.moves()
-        rows = [(f"{number:>3}", _described(move), move.action) for number, move in enumerate(_listed(moves), 1)]
+        rows = [(f"{number:>3}", _described(move), _other_name(move)) for number, move in enumerate(_listed(moves), 1)]
         families = {move.family: move for move in reversed(moves) if move.family}
         rows += [("", str(move._replace(label=name)), f"for example: {move.action}") for name, move in families.items()]
         say("", scene.text(seat), "", f"Seat {seat}: {scene.advice()}", columns(rows))
@@ -142,6 +142,10 @@ def unused_path(name: PathLike) -> Path:
 
 def _listed(moves: list[Move]) -> list[Move]:
     return [move for move in moves if not move.family]
+
+
+def _other_name(move: Move) -> str:
+    return "" if _described(move) == move.action else move.action
 
 
 def _described(move: Move) -> str:
