@@ -4,15 +4,32 @@ from typing import Any
 
 from agents.language import from_text
 from agents.learning.advantages import seat_advantages
+from agents.learning.contract import Algorithm, PlayerName, Setup
+from agents.networks.checkpoints import save_checkpoint
+from agents.networks.dense import Network
 from agents.players.build import load
 from agents.players.sb3 import from_sb3
 from tabletop.errors import require
 
-__all__ = ["from_sb3", "from_text", "load", "seat_advantages"]  # not those below, or `import *` would load torch
+# Not those below, or `import *` would load torch.
+__all__ = [
+    "Algorithm",
+    "Network",
+    "PlayerName",
+    "Setup",
+    "from_sb3",
+    "from_text",
+    "load",
+    "save_checkpoint",
+    "seat_advantages",
+]
 
 
 def __getattr__(name: str) -> Any:
     """The loss and its minibatch are imported when first used, since they need torch."""
     if name not in ("Minibatch", "ppo_loss"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(require("agents.learning.ppo.losses", "train"), name)
+    require("torch", "train")
+    from agents.learning.ppo import losses
+
+    return getattr(losses, name)

@@ -1,6 +1,5 @@
 """Training runs, tournaments, reports and the tables to play at. Each command of `tabletop` is a function here."""
 
-import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -14,22 +13,39 @@ if TYPE_CHECKING:
 
 __all__ = ["bench", "play", "replay", "report", "serve", "tournament", "train"]
 
-_HOMES = {
-    "bench": "experiments.benchmark",
-    "play": "experiments.playing.seating",
-    "replay": "experiments.playing.replaying",
-    "report": "experiments.reports",
-    "serve": "experiments.playing.web.server",
-    "tournament": "experiments.tournaments",
-    "train": "experiments.training.experiment",
-}
-
 
 def __getattr__(name: str) -> Any:
     """Each function is imported when first used, so that none pays for the libraries of another."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(_HOMES[name]), name)
+    match name:
+        case "bench":
+            from experiments.benchmark import bench
+
+            return bench
+        case "play":
+            from experiments.playing.seating import play
+
+            return play
+        case "replay":
+            from experiments.playing.replaying import replay
+
+            return replay
+        case "report":
+            from experiments.reports import report
+
+            return report
+        case "serve":
+            from experiments.playing.web.server import serve
+
+            return serve
+        case "tournament":
+            from experiments.tournaments import tournament
+
+            return tournament
+        case "train":
+            from experiments.training.experiment import train
+
+            return train
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

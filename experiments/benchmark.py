@@ -2,19 +2,21 @@
 
 import functools
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta
 
-from agents.players.build import load
 from benchmarks import engine, results
 from benchmarks import peers as others
 from benchmarks.scaling import costs, scaling_cases
 from benchmarks.timing import Case, Work, measure
 from experiments.games import PACKAGES, find_game
-from experiments.training import config as configs
+from experiments.training.config import from_mapping
+from experiments.training.request import Request
+from experiments.training.resolve import new_plan
 from experiments.versions import versions
 from tabletop.adapters.aec import AecEnv
 from tabletop.core.game import Game
@@ -109,15 +111,11 @@ def _cases(game: Game, training: bool, rivals: set[str]) -> list[Case]:
 
 
 def _training_work(game: Game, ppo: Mapping[str, Any]) -> Work:
-    """Rollouts and updates of the default recipe, halfway through its schedules and with any league full."""
-    from agents.learning.contract import Setup
-    from agents.learning.ppo.learner import Learner
+    """Rollouts and updates of the default recipe, halfway through its schedules."""
+    from agents.learning.ppo.learner import Ppo
 
-    config = configs.make_config(configs.overlay(configs.default_settings(game.name), {"ppo": ppo}), "bench")
-    game = find_game(game, config.options)
-    learner = Learner(Setup(game, config, {name: load(name, game) for name in config.player_names}))
-    for number in range(config.league.past_selves):
-        learner.admit(str(number), learner.snapshot())
+    job = new_plan(Request(game, [from_mapping({"ppo": ppo}, "bench")], {})).job
+    learner = Ppo(replace(job.setup(), device="cpu"))
 
     def work() -> int:
         before = learner.steps

@@ -2,13 +2,13 @@
 
 import argparse
 import contextlib
-import importlib
 import io
 import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NoReturn
 
 from tabletop.errors import InputError, InputWarning, printable
@@ -23,12 +23,48 @@ _COMMANDS = {
     "replay": "step through a recorded game, or make a GIF of it",
     "serve": "play and watch games in a browser",
 }
-_MISTAKE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+_MISTAKE = 2
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def _module(name: str) -> ModuleType:
+    """Only the command that runs is imported, so that none pays for the libraries of another."""
+    match name:
+        case "train":
+            from experiments.commands import train
+
+            return train
+        case "tournament":
+            from experiments.commands import tournament
+
+            return tournament
+        case "bench":
+            from experiments.commands import bench
+
+            return bench
+        case "report":
+            from experiments.commands import report
+
+            return report
+        case "play":
+            from experiments.commands import play
+
+            return play
+        case "replay":
+            from experiments.commands import replay
+
+            return replay
+        case "serve":
+            from experiments.commands import serve
+
+            return serve
+    raise KeyError(name)
 
 
 def _run(arguments: Sequence[str]) -> int:
@@ -37,7 +73,7 @@ def _run(arguments: Sequence[str]) -> int:
     for name, summary in _COMMANDS.items():
         commands.add_parser(name, help=summary, add_help=False)
     name = parser.parse_args(arguments[:1]).command
-    command = importlib.import_module(f"experiments.commands.{name}")
+    command = _module(name)
     parser = Parser(prog=f"tabletop {name}", description=_COMMANDS[name], allow_abbrev=False)
     command.add_arguments(parser)
     return command.run(parser.parse_intermixed_args(arguments[1:])) or 0
@@ -50,7 +86,8 @@ def _say(message: object) -> None:
 @contextlib.contextmanager
 def _plain_warnings() -> Iterator[None]:
     """Each `InputWarning` is one line, said once, however often its file is read."""
-    said, show_others = set(), warnings.showwarning
+    said = set()
+    show_others = warnings.showwarning
 
     def show(message: Warning | str, category: type[Warning], *where: Any) -> None:
         if not issubclass(category, InputWarning):

@@ -1,20 +1,22 @@
 """Finding a game by the name that a user gives it."""
 
-import importlib
 from collections.abc import Mapping
 from typing import Any
 
+import noria_env
+import wavelength_env
+from tabletop.core.code import find_code
 from tabletop.core.game import Game, with_options
 from tabletop.errors import InputError, brief, suggestion
 
-PACKAGES = {"noria": "noria_env", "wavelength": "wavelength_env"}
+PACKAGES = {"noria": noria_env, "wavelength": wavelength_env}
 
 
 def built_in_game(name: object, options: Mapping[str, Any] | None = None) -> Game:
     """One of the project's own games. Use this for a name from a file or a request: it imports nothing else."""
     if not isinstance(name, str) or name not in PACKAGES:
         raise InputError(f"there is no game {brief(name)}: {suggestion(name, PACKAGES)}")
-    return importlib.import_module(PACKAGES[name]).game(**options or {})
+    return PACKAGES[name].game(**options or {})
 
 
 def find_game(game: str | Game, options: Mapping[str, Any] | None = None) -> Game:
@@ -23,9 +25,9 @@ def find_game(game: str | Game, options: Mapping[str, Any] | None = None) -> Gam
         return with_options(game, options or {})
     if not isinstance(game, str) or ":" not in game:
         return built_in_game(game, options)
-    module, _, factory = game.partition(":")
+    factory = find_code(game)
     try:
-        made = getattr(importlib.import_module(module), factory)(**options or {})
+        made = factory(**options or {})
     except InputError:
         raise
     except Exception as error:

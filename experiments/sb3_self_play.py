@@ -90,7 +90,9 @@ def run(arguments: Sequence[str]) -> int:
     counts = {name: whole_number(name, getattr(given, name), 1, 1 << 53) for name in ("steps", "games", "swap_every")}
     seed, out = whole_number("seed", given.seed, 0, (1 << 32) - 1), given.out.expanduser()
     require("sb3_contrib", "sb3")
-    device = str(require("agents.learning.ppo.policy", "sb3").find_device(given.device))
+    from agents.networks.devices import find_device
+
+    device = str(find_device(given.device))
     with folders.held(out):
         if not folders.is_empty(out):
             raise InputError(f"{out}: not empty: choose another --out")

@@ -77,12 +77,12 @@ def test_the_wheel_has_every_file_of_the_packages_and_no_other_package(install):
 
 _USE_THE_DATA = """
 import sys, agents, noria_env, wavelength_env
-from experiments.training.config import default_settings
+from experiments.training.algorithms import recipe
 for package in (noria_env, wavelength_env):
     game = package.game()
     state = game.new(0)
     state.apply(agents.load("champion", game).act(state.view(0))[0])
-    print(default_settings(game.name)["game"], game.fingerprint, package.__file__.startswith(sys.prefix))
+    print(recipe(game.name, "ppo")["game"], game.fingerprint, package.__file__.startswith(sys.prefix))
 """
 
 

@@ -3,7 +3,7 @@
 from agents.language.endpoint import EndpointError
 from agents.language.limits import Limits
 from agents.language.matches import check_field, play_in_words
-from agents.language.player import from_text, model_player, provide
+from agents.language.player import from_text, model_player
 from agents.language.transcript import Tally, Transcript
 
 __all__ = [
@@ -15,5 +15,4 @@ __all__ = [
     "from_text",
     "model_player",
     "play_in_words",
-    "provide",
 ]

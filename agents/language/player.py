@@ -45,13 +45,6 @@ def from_text(
     return LanguagePlayer(_Function(ask), game, Limits(concurrency, retries))
 
 
-def provide(name: str, game: Game) -> Player:
-    """The player `llm:MODEL`."""
-    if not (model := name.partition(":")[2].strip()):
-        raise InputError("llm needs the name that its server knows the model by: llm:MODEL")
-    return model_player(model, game)
-
-
 def model_player(name: str, game: Game) -> Player:
     """The player `llm:NAME`."""
     model = find_model(name)

@@ -1,1 +1,1 @@
-"""The learning algorithms. `contract` says what a run asks of one, and `ppo` is the place to start reading."""
+"""The learning algorithms. `contract` says what a run asks of one, and `ppo` and `td` each have a folder."""

@@ -1,79 +1,96 @@
-"""What a run asks of a learning algorithm. Importing this loads no torch."""
+"""What a run asks of a learning algorithm, and what it gives one. Importing this loads no torch."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol, cast
+from typing import Annotated, Any, Protocol
 
-from agents.learning.recipe import Recipe
+from msgspec import Meta
+
 from agents.learning.replicas import Replicas
-from agents.networks.checkpoints import Snapshot, Tensors
+from agents.networks.checkpoints import Snapshot
 from tabletop.core.game import Game, with_options
 from tabletop.core.players import Player
-from tabletop.errors import InputError, require
+from tabletop.errors import InputError
 
-ALGORITHMS = {"ppo": "agents.learning.ppo.learner", "td": "agents.learning.td.learner"}
-OWN_SECTIONS = {"ppo": ("ppo", "tastes", "imitation"), "td": ("td",)}  # of a recipe, which only that algorithm reads
+NAMES_A_PLAYER = Meta(description="a player's name")
+PlayerName = Annotated[str, NAMES_A_PLAYER]
+
+# The run's settings that only the algorithm can put into effect. It lists those that it does in `takes`.
+OPTIONAL_KEYS = ("init", "against", "network", "loss", "device", "replicas", "table_sizes", "evaluation.sample")
+USUALLY_TAKEN = ("init", "against", "network", "device", "evaluation.sample")
 
 
 @dataclass(frozen=True)
 class Setup:
+    """What an algorithm is made from.
+
+    Attributes:
+        game: What to learn, with the run's options.
+        settings: An instance of the algorithm's `Settings`, or None if it has no such class.
+        seed: Of this run.
+        device: A torch device that exists, such as `"cpu"` or `"cuda"`.
+        players: By name, the players of `--against`, of `[evaluation]`, and of each `agents.PlayerName` in `settings`.
+        start: The network that `--init` names, if any. Its weights are in `start.tensors`.
+        against: The name that `--against` gives, if any.
+        network: The factory that `--network` names, if any.
+        loss: The function that `--loss` names, if any.
+        table_sizes: The numbers of players to train at, where the config lists them.
+        replicas: This process's `rank` among the `size` that train together.
+    """
+
     game: Game
-    recipe: Recipe
-    players: Mapping[str, Player]  # for each name in the recipe
+    settings: Any = None
     seed: int = 0
     device: str = "cpu"
+    players: Mapping[str, Player] = field(default_factory=dict)
     start: Snapshot | None = None
-    network: Callable[..., Any] | None = None  # a user's factory
+    against: str = ""
+    network: Callable[..., Any] | None = None
     loss: Callable[..., Any] | None = None
+    table_sizes: tuple[int, ...] = ()
     replicas: Replicas = field(default_factory=Replicas)
 
     def tables(self) -> list[Game]:
-        """The game at each of the recipe's `table_sizes`."""
+        """The game at each of the `table_sizes`, or else at its own."""
+        sizes = self.table_sizes or [self.game.num_players]
         try:
-            sizes = self.recipe.table_sizes or [self.game.num_players]
             return [with_options(self.game, {"num_players": size}) for size in sizes]
         except InputError as error:
             raise InputError(f"table_sizes: {error}") from None
 
 
-class Learner(Protocol):
-    """Every replica makes the same calls, in the same order. `steps` counts those of them all."""
+class Algorithm(Protocol):
+    """A class that `--algorithm` names. It need not inherit from this one.
+
+    It may also define any of these:
+
+    - `Settings`: a dataclass or a msgspec Struct. Its config section is the class's name in lower case. If it has
+      a field of that very name, each of its fields is a section instead.
+    - `takes`: which of `init`, `against`, `network`, `loss`, `device`, `replicas`, `table_sizes` and
+      `evaluation.sample` it puts into effect. A run refuses the others. By default it takes all but `loss`,
+      `replicas` and `table_sizes`.
+    - `defaults(setup)`, a static method: by dotted key within `Settings`, the defaults that follow from the rest of
+      the run, such as a lower rate after `--init`.
+    - `unread(setup)`, a static method: by dotted key, why a setting would have no effect. A run refuses those.
+    - `warm_up()`: call compiled functions once, before the clock starts.
+    - `admit(name, snapshot)`: take a past self as an opponent. It is called `league.snapshots` times.
+
+    Attributes:
+        steps: How much it has trained, in its own unit. `--steps` is compared with this.
+    """
 
     steps: int
 
-    def warm_up(self) -> None:
-        """Call each compiled function once, so that the clock does not count its compilation. Nothing changes."""
+    def __init__(self, setup: Setup) -> None: ...
 
-    def iterate(self, progress: float) -> dict[str, float]:
+    def iterate(self, progress: float) -> Mapping[str, float] | None:
         """Play and learn a little, `progress` of the way through the run. Returns figures for the log."""
 
-    def snapshot(self) -> Snapshot:
-        """The player as it is now."""
+    def snapshot(self) -> Any:
+        """The player as it is now: an `agents.Network`, or the torch module that `--network` makes."""
 
-    def snapshot_from(self, tensors: Tensors) -> Snapshot:
-        """An earlier snapshot, from its tensors."""
+    def state_dict(self) -> dict[str, Any]:
+        """All that it takes to carry on exactly: arrays, tensors, numbers and text, in dictionaries and lists."""
 
-    def admit(self, name: str, snapshot: Snapshot) -> None:
-        """Offer a past self as an opponent."""
-
-    def save(self) -> tuple[Tensors, dict[str, Any]]:
-        """Arrays and plain data, from which `restore` carries on exactly."""
-
-    def restore(self, tensors: Tensors, data: dict[str, Any]) -> None:
-        """Take up what `save` gave, in a new learner of the same recipe."""
-
-
-class Algorithm(Protocol):
-    """A module in `ALGORITHMS`."""
-
-    Learner: Callable[[Setup], Learner]
-
-    def check(self, setup: Setup) -> None:
-        """Refuse what a learner would refuse, before any folder is made."""
-
-    def load_start(self, name: str, game: Game, network: Callable[..., Any] | None) -> Snapshot:
-        """The weights that `--init` names."""
-
-
-def find_algorithm(name: str) -> Algorithm:
-    return cast("Algorithm", require(ALGORITHMS[name], "train"))
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Take up what `state_dict` gave, in a new instance with the same setup."""

@@ -23,7 +23,8 @@ def orthogonalise(matrix: torch.Tensor) -> torch.Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalise(matrix.T).T
     first, second, third = _NEWTON_SCHULZ
-    matrix = torch.hardshrink(matrix / (matrix.norm() + 1e-12), _NEGLIGIBLE)
+    matrix = matrix / (matrix.norm() + 1e-12)
+    matrix.masked_fill_(matrix.abs() <= _NEGLIGIBLE, 0)  # `hardshrink` has no kernel on Apple's GPU before torch 2.8
     for _ in range(5):
         gram = matrix @ matrix.T
         matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=second, alpha=third), matrix, beta=first)
@@ -32,7 +33,8 @@ def orthogonalise(matrix: torch.Tensor) -> torch.Tensor:
 
 class Optimiser:
     def __init__(self, parameters: list[torch.Tensor], matrices: list[torch.Tensor], dtype: torch.dtype):
-        self._parameters, self._dtype = parameters, dtype
+        self._parameters = parameters
+        self._dtype = dtype
         self._momenta = {matrix: torch.zeros_like(matrix) for matrix in matrices if matrix.requires_grad}
         self._adam = {
             parameter: {key: torch.zeros_like(parameter) for key in ("exp_avg", "exp_avg_sq")}
@@ -48,8 +50,11 @@ class Optimiser:
     @torch.no_grad()
     def step(self, learning_rate: float) -> None:
         used: Any = [parameter for parameter in self._adam if parameter.grad is not None]
-        means, squares, steps = ([self._adam[one][key] for one in used] for key in ("exp_avg", "exp_avg_sq", "step"))
-        adam(used, [one.grad for one in used], means, squares, [], steps, fused=True, lr=learning_rate, **_ADAM)
+        gradients = [one.grad for one in used]
+        means = [self._adam[one]["exp_avg"] for one in used]
+        squares = [self._adam[one]["exp_avg_sq"] for one in used]
+        steps = [self._adam[one]["step"] for one in used]
+        adam(used, gradients, means, squares, [], steps, fused=True, lr=learning_rate, **_ADAM)
         for matrix, momentum in self._momenta.items():
             if matrix.grad is None:
                 continue

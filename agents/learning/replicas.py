@@ -34,14 +34,18 @@ class Replicas:
 
     def average(self, tensors: Iterable["torch.Tensor"]) -> None:
         """Replace each tensor by its mean over the replicas, in one exchange."""
-        if self.size == 1 or not (tensors := list(tensors)):
+        tensors = list(tensors)
+        if self.size == 1 or not tensors:
             return
         import torch
 
         joined = torch.cat([tensor.reshape(-1) for tensor in tensors])
+        if not joined.is_cuda:  # of all GPUs, Gloo knows only Nvidia's
+            joined = joined.cpu()
         with _exchanging():
             torch.distributed.all_reduce(joined)
-        for tensor, mean in zip(tensors, joined.div_(self.size).split([one.numel() for one in tensors]), strict=True):
+        means = joined.div_(self.size).split([tensor.numel() for tensor in tensors])
+        for tensor, mean in zip(tensors, means, strict=True):
             tensor.copy_(mean.view(tensor.shape))
 
     def average_gradients(self, parameters: Iterable["torch.nn.Parameter"]) -> None:

@@ -1,30 +1,26 @@
-"""Checkpoints: a safetensors file whose header holds JSON, so that one atomic write stores all of it."""
+"""Checkpoints: a network's weights, with the table that it was trained for and how it is meant to be played."""
 
 import contextlib
-import json
+import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Protocol, runtime_checkable
+from typing import Annotated, Any, NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
-import safetensors
-import safetensors.numpy
 from msgspec import Meta, Struct
 
-from agents.networks.dense import Network
+from agents.networks.tensors import SUFFIX, Tensors, read_tensors, write_tensors
 from tabletop.core.game import Game, with_options
 from tabletop.core.players import Player
-from tabletop.errors import InputError, InputWarning, brief
-from tabletop.storage.files import MEGABYTE, PathLike, read_bytes, write_atomically
-from tabletop.storage.schema import check, check_version
+from tabletop.errors import InputError, InputWarning, brief, true_or_false, whole_number
+from tabletop.storage.files import MEGABYTE, PathLike
+from tabletop.storage.schema import check
 
-CHECKPOINT_FORMAT = 2  # adds `table_sizes` and the kinds other than `dense`. A file with neither is still version 1
-SUFFIX = ".safetensors"
+CHECKPOINT_FORMAT = 3
 MAX_BYTES = 2048 * MEGABYTE
-Tensors = dict[str, np.ndarray]
 ValueWeight = Annotated[float, Meta(ge=0, le=1e6)]
-_HEADER_KEY = "tabletop"
+_HEADER_ROOM = 8 * MEGABYTE
 _ONLY_FOR_TRAINING = ("reward", "illegal")
 _KINDS = {"dense": "the built-in policy network", "module": "a user's own network", "value": "a value for `master`"}
 
@@ -39,13 +35,11 @@ class Snapshot(Protocol):
     def description(self) -> dict[str, Any]:
         """The `network` of a checkpoint's header, which names its `kind` unless that is `dense`."""
 
-    def player(self, *, sample: bool = False) -> Player: ...
+    def with_tensors(self, tensors: Tensors) -> Self:
+        """The same network with other weights."""
 
-
-class _Dense(Struct):
-    sizes: Annotated[list[Annotated[int, Meta(ge=1, le=1 << 20)]], Meta(min_length=2, max_length=66)]
-    activation: Literal["relu"]
-    value_weights: tuple[ValueWeight, ValueWeight]
+    def player(self, *, sample: bool | None = None) -> Player:
+        """By default it plays as its checkpoint says."""
 
 
 class _Header(Struct):
@@ -55,49 +49,89 @@ class _Header(Struct):
     fingerprint: str
     network: dict[str, Any]
     table_sizes: tuple[int, ...] = ()  # that it was trained at, besides that of its options
+    sample: bool = False
 
 
-def under(prefix: str, tensors: Mapping[str, np.ndarray]) -> Tensors:
-    return {f"{prefix}/{name}": tensor for name, tensor in tensors.items()}
+class StoredNetwork(NamedTuple):
+    """What a checkpoint holds. The module of each kind of network makes one of it."""
 
+    given: PathLike  # the checkpoint, or its run folder
+    path: Path
+    tensors: Tensors
+    description: dict[str, Any]
+    sample: bool
 
-def within(prefix: str, tensors: Mapping[str, np.ndarray]) -> Tensors:
-    prefix += "/"
-    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
+    @property
+    def kind(self) -> str:
+        return str(self.description.get("kind", "dense"))
 
-
-def write_tensors(path: PathLike, tensors: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> None:
-    arrays = {name: np.asarray(tensor, order="C") for name, tensor in tensors.items()}
-    write_atomically(path, safetensors.numpy.save(arrays, {_HEADER_KEY: json.dumps(header)}))
-
-
-def read_tensors(path: PathLike, newest_format: int) -> tuple[Tensors, dict[str, Any]]:
-    data = read_bytes(path, MAX_BYTES)
-    try:
-        tensors = safetensors.numpy.load(data)
-        metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")]).get("__metadata__") or {}
-        header = json.loads(metadata.get(_HEADER_KEY, "null"))
-    except (safetensors.SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
-        raise InputError(f"{path}: cut short, damaged or not a checkpoint: {error}") from error
-    if not isinstance(header, dict):
-        raise InputError(f"{path}: a safetensors file, but not a checkpoint of this project")
-    check_version(path, header, newest_format)
-    return dict(sorted(tensors.items())), header
+    def check_kind(self, wanted: str) -> None:
+        if self.kind == wanted:
+            return
+        message = f"{self.path}: holds {_KINDS.get(self.kind, 'an unknown kind of network')}, not {_KINDS[wanted]}"
+        if self.kind == "module":
+            factory = brief(self.description.get("factory"))
+            message += f": it was made by {factory}, so name it as MODULE:FACTORY:{self.given}, or train with --network"
+        raise InputError(message)
 
 
 def save_checkpoint(
-    path: PathLike, snapshot: Snapshot, game: Game, steps: int, table_sizes: Sequence[int] = ()
+    path: PathLike,
+    network: Snapshot,
+    game: Game,
+    steps: int = 0,
+    table_sizes: Sequence[int] = (),
+    *,
+    sample: bool | None = None,
 ) -> None:
+    """Write a checkpoint, whose path then names a player in every command.
+
+    Args:
+        path: Of the file, which should end in `.safetensors`.
+        network: An `agents.Network`.
+        game: What it plays.
+        steps: How long it has trained.
+        table_sizes: The numbers of players that it plays at, besides the game's own.
+        sample: Whether its bare name draws from its policy, in place of playing its likeliest action. By default
+            this is the network's own `sample`.
+
+    Raises:
+        InputError: The network does not fit the game, or is too large to be read back.
+    """
+    check_snapshot(network, game)
+    if sample is None:
+        sample = getattr(network, "sample", False)
     header = {
-        "format_version": CHECKPOINT_FORMAT if "kind" in snapshot.description or table_sizes else 1,
+        "format_version": CHECKPOINT_FORMAT,
         "env_id": game.env_id,
         "options": game.options,
         "num_teams": game.num_teams,
         "fingerprint": game.fingerprint,
-        "network": snapshot.description,
-        "steps": steps,
+        "network": network.description,
+        "steps": whole_number("steps", steps, 0, 1 << 62),
+        "table_sizes": sorted(set(table_sizes)),
+        "sample": true_or_false("sample", sample),
     }
-    write_tensors(path, snapshot.tensors, header | ({"table_sizes": sorted(set(table_sizes))} if table_sizes else {}))
+    write_tensors(Path(path).expanduser(), network.tensors, header)
+
+
+def check_snapshot(network: Snapshot, game: Game) -> None:
+    """Refuse a network whose checkpoint we would not open."""
+    if not isinstance(network, Snapshot):
+        raise InputError(f"expected an agents.Network, not {brief(network)}")
+    size = sum(tensor.nbytes for tensor in network.tensors.values())
+    if size > MAX_BYTES - _HEADER_ROOM:
+        raise InputError(f"this network takes {size // MEGABYTE:,} MB, and a checkpoint's limit is 2 GB")
+    if not _is_finite(network.tensors, network.description.get("kind")):
+        raise InputError("some of the network's weights are not finite: its training has diverged")
+    sizes = network.description.get("sizes")
+    if sizes and (sizes[0], sizes[-1]) != (game.observation_size, game.num_actions + 1):
+        wanted = f"{game.observation_size} inputs, and {game.num_actions} logits and a value as outputs"
+        raise InputError(f"a network for {game.name} has {wanted}, but this one's sizes are {sizes}")
+
+
+def exists(path: PathLike) -> bool:
+    return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111 (these never raise)
 
 
 def find_checkpoint(path: PathLike) -> Path:
@@ -106,56 +140,37 @@ def find_checkpoint(path: PathLike) -> Path:
     if not path.is_dir():
         return path
     for name in ("checkpoints/best", "checkpoints/last", "best", "last"):
-        if (found := path / f"{name}{SUFFIX}").exists():
+        found = path / f"{name}{SUFFIX}"
+        if found.exists():
             return found
-    if seeds := sorted(path.glob("seed-*")):
+    seeds = sorted(path.glob("seed-*"))
+    if seeds:
         raise InputError(f"{path}: holds a run for each seed: name one, such as {seeds[0]}")
     raise InputError(f"{path}: not a run folder, or one that has no checkpoint yet")
 
 
-def kind_of(path: PathLike) -> str:
-    path = find_checkpoint(path)
-    return _kind(check(read_tensors(path, CHECKPOINT_FORMAT)[1], _Header, path))
-
-
-def _kind(header: _Header) -> str:
-    return str(header.network.get("kind", "dense"))
-
-
-def read_checkpoint(
-    path: PathLike, game: Game, kind: str = "dense", *, any_table: bool = False, shipped: bool = False
-) -> tuple[Path, Tensors, dict[str, Any]]:
-    """The file, its tensors and its `network`.
+def read_checkpoint(given: PathLike, game: Game, *, any_table: bool = False, shipped: bool = False) -> StoredNetwork:
+    """Read a checkpoint, or a run folder's best one, that suits the game.
 
     With `any_table`, it may have been trained with other players or components, as a start to train on. One that is
     `shipped` may have been trained with other components, at the cost of a warning.
     """
-    given, path = path, find_checkpoint(path)
-    tensors, stored = read_tensors(path, CHECKPOINT_FORMAT)
+    path = find_checkpoint(given)
+    tensors, stored = read_tensors(path, CHECKPOINT_FORMAT, MAX_BYTES)
     header = check(stored, _Header, path)
     if header.env_id != game.env_id:
         raise InputError(f"{path}: a checkpoint for another game: {brief(header.env_id)}, not {game.env_id!r}")
-    if _kind(header) != kind:
-        message = f"{path}: holds {_KINDS.get(_kind(header), 'an unknown kind of network')}, not {_KINDS[kind]}"
-        if _kind(header) == "module":
-            factory = brief(header.network.get("factory"))
-            message += f": it was made by {factory}, so name it as MODULE:FACTORY:{given}, or train with --network"
-        raise InputError(message)
     if not any_table:
         _check_table(path, header, game, shipped)
-    for tensor in tensors.values():  # a user's module may hold infinities on purpose, as a mask
-        if np.isnan(tensor).any() or (kind != "module" and np.isinf(tensor).any()):
-            raise InputError(f"{path}: damaged: some weights are not finite")
-    return path, tensors, header.network
+    if not _is_finite(tensors, header.network.get("kind")):
+        raise InputError(f"{path}: damaged: some weights are not finite")
+    return StoredNetwork(given, path, tensors, header.network, header.sample)
 
 
-def load_checkpoint(path: PathLike, game: Game, *, any_table: bool = False, shipped: bool = False) -> Network:
-    """The built-in network of a checkpoint or a run folder."""
-    path, tensors, description = read_checkpoint(path, game, any_table=any_table, shipped=shipped)
-    dense = check(description, _Dense, path, "network")
-    if (dense.sizes[0], dense.sizes[-1]) != (game.observation_size, game.num_actions + 1):
-        raise InputError(f"{path}: its network does not fit the observation and actions of {game.env_id}")
-    return Network(checked_tensors(path, tensors, dense.sizes), dense.value_weights)
+def _is_finite(tensors: Tensors, kind: object) -> bool:
+    if kind == "module":  # it may hold infinities on purpose, as a mask
+        return not any(np.isnan(tensor).any() for tensor in tensors.values())
+    return all(np.isfinite(tensor).all() for tensor in tensors.values())
 
 
 def _check_table(path: Path, header: _Header, game: Game, shipped: bool) -> None:
@@ -168,17 +183,9 @@ def _check_table(path: Path, header: _Header, game: Game, shipped: bool) -> None
         game = with_options(game, {"num_players": players})
     if header.num_teams != game.num_teams and game.num_players == players:
         raise InputError(f"{path}: a checkpoint for another mode: it was trained with {options}")
-    if game.stored_as(header.fingerprint) is None:
-        if not shipped:
-            raise InputError(f"{path}: a checkpoint for other components or another deck: it has {options}")
-        message = f"the shipped {game.name} players were trained on other components or another deck"
-        warnings.warn(f"{message}, and may play worse with yours", InputWarning, stacklevel=1)
-
-
-def checked_tensors(path: PathLike, tensors: Tensors, sizes: list[int]) -> Tensors:
-    shapes: dict[str, tuple[int, ...]] = {}
-    for index in range(len(sizes) - 1):
-        shapes |= {f"{index}.weight": (sizes[index + 1], sizes[index]), f"{index}.bias": (sizes[index + 1],)}
-    if {name: tensor.shape for name, tensor in tensors.items()} != shapes:
-        raise InputError(f"{path}: damaged: its weights are not those of a network of sizes {sizes}")
-    return tensors
+    if game.stored_as(header.fingerprint) is not None:
+        return
+    if not shipped:
+        raise InputError(f"{path}: a checkpoint for other components or another deck: it has {options}")
+    message = f"the shipped {game.name} players were trained on other components or another deck"
+    warnings.warn(f"{message}, and may play worse with yours", InputWarning, stacklevel=1)

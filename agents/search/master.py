@@ -1,14 +1,16 @@
 """`master`: a search of the whole turn, judged by a learnt value. It plays without torch."""
 
+import hashlib
 import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from agents.networks.checkpoints import StoredNetwork
 from agents.search.hooks import check_hooks
 from agents.search.lookahead import best_turns, ends_of
-from agents.search.value import Planner
+from agents.search.value import Planner, shapes
 from tabletop.compiled.records import NOBODY
 from tabletop.core.arrays import whole_numbers, within
 from tabletop.core.game import Game
@@ -49,8 +51,18 @@ class ValueNetwork:
     def description(self) -> dict[str, Any]:
         return {"kind": "value"}
 
-    def player(self, *, sample: bool = False) -> "MasterPlayer":
+    def with_tensors(self, tensors: Mapping[str, np.ndarray]) -> "ValueNetwork":
+        return ValueNetwork(tensors)
+
+    def player(self, *, sample: bool | None = None) -> "MasterPlayer":
         return MasterPlayer(self)
+
+
+def load_value(stored: StoredNetwork, game: Game) -> ValueNetwork:
+    check_hooks(game)
+    if {name: tensor.shape for name, tensor in stored.tensors.items()} != shapes(game):
+        raise InputError(f"{stored.path}: its network does not fit the features of {game.env_id}")
+    return ValueNetwork(stored.tensors)
 
 
 class MasterPlayer(Player):
@@ -83,6 +95,17 @@ class MasterPlayer(Player):
         while len(self._plans) > _REMEMBERED_GAMES + len(view):
             self._plans.pop(next(iter(self._plans)), None)
         return actions
+
+    def get_memory(self, game_ids: np.ndarray) -> np.ndarray:
+        """Its plans in these games, for a run to store. Each row is an index of `game_ids`, a hash and an action."""
+        plans = (self._plans.get(game_id, {}) for game_id in game_ids.tolist())
+        rows = [(index, *step) for index, plan in enumerate(plans) for step in plan.items()]
+        return np.array(rows, np.int64).reshape(-1, 3)
+
+    def set_memory(self, game_ids: np.ndarray, memory: np.ndarray) -> None:
+        """Take up what `get_memory` gave, in the same games under their new ids."""
+        for index, key, action in memory.tolist():
+            self._plans.setdefault(int(game_ids[index]), {})[key] = action
 
     def analyse(self, view: View) -> tuple[np.ndarray, np.ndarray]:
         """For each row, a weight of 1 on the action that it would play, and the chance that the seat to move wins."""
@@ -159,7 +182,9 @@ def _without_secrets(game: Game, states: np.ndarray, seats: np.ndarray) -> np.nd
 
 
 def _key(game: Game, state: np.ndarray) -> int:
-    return hash((game.fingerprint, game.num_players, state.tobytes()))
+    """A hash of a position, which is the same in every process."""
+    digest = hashlib.blake2b(state.tobytes() + f"{game.fingerprint} {game.num_players}".encode(), digest_size=7)
+    return int.from_bytes(digest.digest())
 
 
 def _table(state: State) -> tuple[str, str, int]:

@@ -9,6 +9,7 @@ from tabletop.core.game import Game
 from tabletop.core.players import Player, check_same_rules, mind_with
 from tabletop.core.state import View
 
+DEFAULT_SIMULATIONS = 200
 MAX_SIMULATIONS = 1_000_000
 _TREE_BYTES = 64 << 20  # for the trees that are grown side by side, to share a network's calls
 _MEANINGS = {
@@ -21,7 +22,9 @@ _MEANINGS = {
 class SearchPlayer(Player):
     """Judges positions by a `network`, or else by the game's own `evaluate`, or else by random play to the end."""
 
-    def __init__(self, game: Game, simulations: int = 200, network: PolicyNetwork | None = None) -> None:
+    def __init__(
+        self, game: Game, simulations: int = DEFAULT_SIMULATIONS, network: PolicyNetwork | None = None
+    ) -> None:
         self._rules, self._simulations, self._network = game.env_id, simulations, network
         self.reads_observation = network is not None
         self._mind = mind_with(game, game.styles[""])

@@ -2,13 +2,14 @@
 
 import argparse
 import contextlib
+import tomllib
 from typing import Any
 
 from tabletop.errors import brief
 
 PLAYER_HELP = (
-    "random, heuristic[:STYLE], mcts[:SIMULATIONS], master[:WIDTH], champion, a run folder or checkpoint, "
-    "sample:PLAYER, llm:MODEL, or module:factory[:PATH]"
+    "random, heuristic[:STYLE], mcts[:SIMULATIONS], master[:WIDTH[:PATH]], champion, a run folder or checkpoint, "
+    "sample:PLAYER, greedy:PLAYER, llm:MODEL, or module:factory[:PATH]"
 )
 
 
@@ -20,7 +21,7 @@ def add_game(parser: argparse.ArgumentParser) -> None:
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--players", type=int, metavar="N", help="the number of seats at the table (default: 4)")
     parser.add_argument(
-        "--set", type=_option, action="append", default=[], metavar="NAME=VALUE", help="an option of the game"
+        "--set", type=setting, action="append", default=[], metavar="NAME=VALUE", help="an option of the game"
     )
 
 
@@ -35,14 +36,30 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
 
 
 def game_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return dict(arguments.set) | ({} if arguments.players is None else {"num_players": arguments.players})
+    options = dict(arguments.set)
+    if arguments.players is not None:
+        options["num_players"] = arguments.players
+    return options
 
 
-def _option(text: str) -> tuple[str, Any]:
+def setting(text: str) -> tuple[str, Any]:
+    """The `NAME=VALUE` of `--set` or `--tune`."""
     name, equals, value = map(str.strip, text.partition("="))
     if not (name and equals):
         raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {brief(text)}")
+    return name, _value(value)
+
+
+def _value(text: str) -> Any:
+    """A value as TOML has it, except that text needs no quotes, which a shell would take off."""
     for number in (int, float):
         with contextlib.suppress(ValueError):
-            return name, number(value)
-    return name, {"true": True, "false": False}.get(value.lower(), value)
+            return number(text)
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    if text.startswith(("[", "{", '"', "'")):
+        with contextlib.suppress(ValueError, RecursionError):
+            return tomllib.loads(f"value = {text}")["value"]
+    if text.startswith("[") and text.endswith("]"):
+        return [_value(item.strip()) for item in text[1:-1].split(",") if item.strip()]
+    return text

@@ -1,6 +1,6 @@
 import argparse
 
-from experiments.commands import _option
+from experiments.commands import setting
 from experiments.playing.replaying import replay
 
 
@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seat", type=int, metavar="S", help="show only what this seat could know")
     parser.add_argument("--game", metavar="GAME", help="module:factory, for a record of a game of your own")
     moved = "deck=PATH or components=PATH, where the record's file has moved"
-    parser.add_argument("--set", type=_option, action="append", default=[], metavar="NAME=VALUE", help=moved)
+    parser.add_argument("--set", type=setting, action="append", default=[], metavar="NAME=VALUE", help=moved)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -1,6 +1,6 @@
 import argparse
 
-from experiments.commands import PLAYER_HELP, _option, add_models
+from experiments.commands import PLAYER_HELP, setting, add_models
 from experiments.playing.web.server import serve
 
 
@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
     parser.add_argument("--port", type=int, default=8000, help="0 takes any that is free (default: 8000)")
     option = "an option of the game that has it, such as deck=PATH"
-    parser.add_argument("--set", type=_option, action="append", default=[], metavar="NAME=VALUE", help=option)
+    parser.add_argument("--set", type=setting, action="append", default=[], metavar="NAME=VALUE", help=option)
     add_models(parser)
 
 

@@ -1,11 +1,9 @@
 import argparse
-from typing import Any
 
-from agents.learning.contract import ALGORITHMS
-from experiments.commands import PLAYER_HELP, add_game, add_workers, game_options
-from experiments.training.config import parse_value
+from agents.players.spec import parse
+from experiments.commands import PLAYER_HELP, add_game, add_models, add_workers, game_options, setting
 from experiments.training.experiment import train
-from tabletop.errors import brief, printable
+from tabletop.errors import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,9 +14,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="K", help="in place of the config's seeds (default: 0)")
     parser.add_argument("--config", metavar="FILE", help="TOML, with the settings that differ from the game's recipe")
     parser.add_argument(
-        "--tune", type=_setting, action="append", default=[], metavar="KEY=VALUE", help="one setting: ppo.clip=0.1"
+        "--tune", type=setting, action="append", default=[], metavar="KEY=VALUE", help="one setting: ppo.clip=0.1"
     )
-    parser.add_argument("--algorithm", choices=ALGORITHMS, help="ppo (the default), or td for the value of `master`")
+    parser.add_argument(
+        "--algorithm", metavar="NAME", help="ppo (the default), td for the value of `master`, or module:Class"
+    )
     parser.add_argument("--network", metavar="MODULE:FACTORY", help="train the torch module that factory(game) returns")
     parser.add_argument(
         "--loss", metavar="MODULE:FUNCTION", help="minimise function(minibatch), in place of PPO's loss"
@@ -31,17 +31,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tensorboard", action="store_true", help="also log for TensorBoard, in the run folder")
     parser.add_argument("--replicas", type=int, metavar="R", help="processes that train each run together (default: 1)")
     add_workers(parser)
+    add_models(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    names = "minutes", "steps", "seed", "config", "out", "resume", "against", "init", "device", "tensorboard"
-    settings = {name: getattr(arguments, name) for name in (*names, "workers", "ray", "algorithm", "network", "loss")}
-    settings |= {"tune": dict(arguments.tune), "replicas": arguments.replicas}
-    print(printable(str(train(arguments.game, options=game_options(arguments), **settings))))
-
-
-def _setting(text: str) -> tuple[str, Any]:
-    key, equals, value = map(str.strip, text.partition("="))
-    if not (key and equals):
-        raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not {brief(text)}")
-    return key, parse_value(value)
+    folder = train(
+        arguments.game,
+        options=game_options(arguments),
+        minutes=arguments.minutes,
+        steps=arguments.steps,
+        seed=arguments.seed,
+        config=arguments.config,
+        tune=dict(arguments.tune),
+        algorithm=arguments.algorithm,
+        network=arguments.network,
+        loss=arguments.loss,
+        out=arguments.out,
+        resume=arguments.resume,
+        against=arguments.against,
+        init=arguments.init,
+        device=arguments.device,
+        tensorboard=arguments.tensorboard,
+        replicas=arguments.replicas,
+        workers=arguments.workers,
+        ray=arguments.ray,
+        models=arguments.models,
+    )
+    print(printable(str(parse(folder))))  # as a player's name, so a folder called master is ./master

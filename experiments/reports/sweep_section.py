@@ -14,7 +14,7 @@ from experiments.reports.sources import Experiment
 from experiments.tournaments import intervals
 from experiments.tournaments.intervals import Estimate
 from experiments.training import run_folder
-from experiments.training.sweeps import dotted
+from experiments.training.config import flattened
 from tabletop.errors import InputError, printable
 from tabletop.storage.files import read_toml
 
@@ -67,7 +67,7 @@ def _config(folder: Path) -> dict[str, Any]:
 def _read(experiment: Experiment, home: Path) -> _Combination:
     evaluated = ([row for row in run_folder.read_metrics(run) if "merit" in row] for run in experiment.runs)
     finished = sum(run_folder.read_summary(run).finished for run in experiment.runs)
-    return _Combination(experiment, dict(dotted(_config(home))), [rows[-1] for rows in evaluated if rows], finished)
+    return _Combination(experiment, flattened(_config(home)), [rows[-1] for rows in evaluated if rows], finished)
 
 
 def _differing(combinations: list[_Combination]) -> list[str]:

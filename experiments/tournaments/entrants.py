@@ -8,7 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from agents.players.build import NAMES, earlier_names, is_factory, load, module_of, split_name, weights_hash
+from agents.players import shipped
+from agents.players.build import build, load, weights_hash
+from agents.players.spec import Factory, Spec, parse
 from experiments.tournaments.plan import MAX_FIELD, Entry
 from experiments.training import run_folder
 from tabletop.core import watchdog
@@ -19,7 +21,6 @@ from tabletop.storage.files import PathLike
 
 Given = PathLike | Player
 Field = Sequence[Given] | Mapping[str, Given]
-_NOT_FOLDERS = ("", "random", "heuristic", *NAMES)
 
 
 class Entrant(NamedTuple):
@@ -33,12 +34,16 @@ class Entrant(NamedTuple):
     def to_send(self) -> list[Player | str]:
         """A `module:factory` goes as that name, and is made where it plays."""
         pairs = zip(self.sources, self.players, strict=True)
-        return [source if isinstance(source, str) and is_factory(source) else player for source, player in pairs]
+        return [
+            source if isinstance(source, str) and isinstance(parse(source), Factory) else player
+            for source, player in pairs
+        ]
 
     @property
     def modules(self) -> list[str]:
         """The user's, that its names import."""
-        return [module for source in self.sources if isinstance(source, str) and (module := module_of(source))]
+        specs = (parse(source) for source in self.sources if isinstance(source, str))
+        return [spec.factory.module for spec in specs if spec.factory]
 
 
 class _Candidate(NamedTuple):
@@ -82,28 +87,28 @@ def _within_folder(name: str, source: Given, snapshots: bool) -> list[_Candidate
     """The players that a folder stands for, or for a sweep those of each of its configs."""
     if not isinstance(source, str | os.PathLike):
         return []
-    prefix, place = split_name(source) if isinstance(source, str) else ("", os.fspath(source))
-    folder = Path(os.path.expanduser(place))  # noqa: PTH111 (it never raises)
-    if not os.path.isdir(folder) or (not snapshots and place in _NOT_FOLDERS):  # noqa: PTH112
+    spec = parse(source)
+    folder = Path(os.path.expanduser(spec.path or ""))  # noqa: PTH111 (it never raises)
+    if not spec.path or not os.path.isdir(folder):  # noqa: PTH112
         return []
     expand = _snapshots if snapshots else _pools
-    if own := list(expand(name, prefix, folder)):
+    if own := list(expand(name, spec, folder)):
         return own
     is_sweep = (folder / run_folder.CONFIG).exists() and not (folder / run_folder.CHECKPOINTS).exists()
     configs = sorted(folder.iterdir()) if is_sweep else []
-    return [one for config in configs for one in expand(f"{name.rstrip('/')}/{config.name}", prefix, config)]
+    return [one for config in configs for one in expand(f"{name.rstrip('/')}/{config.name}", spec, config)]
 
 
-def _pools(name: str, prefix: str, folder: Path) -> Iterator[_Candidate]:
+def _pools(name: str, spec: Spec, folder: Path) -> Iterator[_Candidate]:
     if runs := sorted(filter(Path.is_dir, folder.glob("seed-*"))):
-        yield _Candidate(name, [f"{prefix}{run}" for run in runs], tuple(run.name for run in runs))
+        yield _Candidate(name, [str(spec.with_path(run)) for run in runs], tuple(run.name for run in runs))
 
 
-def _snapshots(name: str, prefix: str, folder: Path) -> Iterator[_Candidate]:
+def _snapshots(name: str, spec: Spec, folder: Path) -> Iterator[_Candidate]:
     name = name.rstrip("/")
     for run, place in ({name: folder} | {f"{name}/{run.name}": run for run in sorted(folder.glob("seed-*"))}).items():
         for steps, path in run_folder.snapshots(place).items():
-            yield _Candidate(f"{run}@{steps}", [f"{prefix}{path}"], (), run, steps)
+            yield _Candidate(f"{run}@{steps}", [str(spec.with_path(path))], (), run, steps)
 
 
 def _made(source: Given, game: Game, began_with: str) -> Player:
@@ -113,9 +118,9 @@ def _made(source: Given, game: Game, began_with: str) -> Player:
     with watchdog.waiting_for(f"the player {brief(str(source))} to be made", watchdog.PATIENCE):
         player = load(source, game)
     if isinstance(source, str) and began_with not in ("", weights_hash(player)):
-        for name in earlier_names(source):
+        for name in {parse(source).pinned(edition) for edition in shipped.editions(game)} - {parse(source)}:
             with contextlib.suppress(InputError):  # that release may have had none for this table
-                if weights_hash(earlier := load(name, game)) == began_with:
+                if weights_hash(earlier := build(name, game)) == began_with:
                     message = f"{source} carries on with the weights that it began with, now called {name}"
                     warnings.warn(message, InputWarning, stacklevel=2)
                     return earlier

@@ -1,20 +1,18 @@
 """Whether a command carries on a stored tournament. It goes by content, and not by how a path was spelt."""
 
 import inspect
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from agents.players.build import split_name
+from agents.players.spec import Spec, parse
 from experiments.tournaments.plan import Plan
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief
 
 _SETTINGS = ("fingerprint", "seed", "games", "cross_play", "records", "retries", "counts")
-_NO_PATH = re.compile(r"(?!champion:)[\w.]+:\w+")  # such as master:8, or module:factory
 
 
 def carried_on(stored: Plan, plan: Plan, game: Game, folder: Path) -> Plan:
@@ -44,7 +42,6 @@ def _compared(stored: Plan, plan: Plan, game: Game) -> Iterator[tuple[str, Any, 
         yield name, getattr(stored, name), getattr(plan, name)
 
 
-def _manner(name: str) -> str:
+def _manner(name: str) -> Spec:
     """The part of a name that says how weights are played, and not where they are."""
-    prefix, rest = split_name(name)
-    return name if _NO_PATH.fullmatch(rest) else prefix
+    return parse(name).manner

@@ -1,1 +1,1 @@
-"""Training runs: `experiment` reads the config and starts a `job` for each seed, which fills a `run_folder`."""
+"""Training runs. `resolve` turns what the user gave into a `RunSpec`, `launch` starts a `loop` for each seed."""

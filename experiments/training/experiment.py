@@ -8,21 +8,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import tomli_w
+from msgspec import structs
 
-from agents.players.build import find_code
-from experiments.training import config as configs
-from experiments.training import plans, run_folder, sweeps
-from experiments.training.config import Settings
-from experiments.training.job import Code, Job
-from experiments.training.plans import Plan
-from experiments.training.spread import spread
+from agents.language.models import with_models
+from agents.learning.replicas import Replicas
+from experiments.training import algorithms, migrations, run_folder, sweeps
+from experiments.training.config import Config, from_mapping, read_config, to_toml
+from experiments.training.following import OnMetrics
+from experiments.training.job import Job
+from experiments.training.request import Code, Request
+from experiments.training.resolve import Plan, new_plan
+from experiments.training.resuming import is_same_code, resumed_plan
+from tabletop.core.code import code_name, find_code
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief, require, whole_number
 from tabletop.storage import folders
 from tabletop.storage.files import PathLike, write_atomically
 
 
+@with_models
 def train(
     game: str | Game,
     *,
@@ -39,16 +43,18 @@ def train(
     tensorboard: bool = False,
     workers: int = 1,
     ray: str | None = None,
-    algorithm: str | None = None,
+    algorithm: type | str | None = None,
     network: Callable[..., Any] | str | None = None,
     loss: Callable[..., Any] | str | None = None,
     tune: Mapping[str, Any] | None = None,
     replicas: int | None = None,
+    on_metrics: OnMetrics | None = None,
+    models: PathLike | None = None,
 ) -> Path:
     """Train a player.
 
     Args:
-        game: A game, its name, or `module:factory`.
+        game: A game, its name, or `module:factory`. The options that a game was made with stand.
         options: The game's options.
         minutes: How long to train, from the end of compilation.
         steps: Or how many decisions to train on, which repeats exactly.
@@ -62,111 +68,167 @@ def train(
         tensorboard: Also log for TensorBoard.
         workers: Processes that train the runs side by side.
         ray: Or the address of a Ray cluster that does.
-        algorithm: `ppo`, the default, or `td`.
+        algorithm: `ppo`, the default, `td`, or your own `agents.Algorithm`, as its class or as `module:Class`.
         network: A function from the game to a torch module, or its `module:factory`. The module turns observations
             into logits [rows, actions] and values [rows].
         loss: A function from an `agents.Minibatch` to the tensor to minimise, or its `module:function`.
         tune: Settings by dotted key, such as `{"ppo.clip": 0.1}`, laid over `config`.
         replicas: Processes that train each run together. Under `torchrun` they are the ones that it started.
+        on_metrics: Is called in this process with each row of the log, as a dictionary. Where there are several
+            runs, a row also has its `seed` and, in a sweep, its `combination`.
+        models: A file with the server, key, system prompt and sampling of each `llm:NAME`.
 
     Returns:
         The run folder. With several seeds, it holds a run `seed-K` for each, and with a sweep, such a folder
         for each combination.
 
     Raises:
-        InputError: A setting is wrong, or the folder holds something else.
+        InputError: A setting is wrong or would have no effect, or the folder holds something else.
     """
     if resume and out is None:
         raise InputError("--resume needs --out, the run folder to carry on with")
-    workers, code = whole_number("workers", workers, 1, 1024), _find_code(network=network, loss=loss)
-    group = require("experiments.training.replicas", "train").join_torchrun() if _is_launched(replicas) else None
+    if not (on_metrics is None or callable(on_metrics)):
+        raise InputError(f"on_metrics must be a function, not {brief(on_metrics)}")
+    workers = whole_number("workers", workers, 1, 1024)
+    require("torch", "train")
+    from experiments.training.launch import launch
+    from experiments.training.learner import try_out
+    from experiments.training.replicas import follow, join_torchrun
+
+    code = _find_code(algorithm=algorithm, network=network, loss=loss)
+    group = join_torchrun() if _is_under_torchrun(replicas) else None
     if group and group.rank:
-        return require("experiments.training.replicas", "train").follow(group)
-    flags: Settings = {"minutes": minutes, "steps": steps, "against": against, "init": init, "device": device}
-    flags |= {"algorithm": algorithm, "seeds": None if seed is None else [seed], "options": options or {}}
-    flags["replicas"] = group.size if group else replicas
-    flags = configs.overlay(configs.from_mapping(tune or {}, "--tune"), configs.from_mapping(flags, "train"))
-    own = configs.from_mapping(config, "config") if isinstance(config, Mapping) else {}
-    allowed = [*configs.named_players(flags, "train"), *configs.named_players(own, "config")]
-    if config is not None and not isinstance(config, Mapping):
-        own = configs.anchored(configs.read_settings(config, allowed=allowed), Path(config).parent)
+        return follow(group)
+
+    flags = {
+        "minutes": minutes,
+        "steps": steps,
+        "seeds": None if seed is None else [seed],
+        "against": against,
+        "init": init,
+        "device": device,
+        "algorithm": algorithm,
+        "replicas": group.size if group else replicas,
+        "options": options,
+    }
+    flags |= {key: code_name(function) for key, function in code.items()}
+    configs = [*_configs(game, config), from_mapping(tune or {}, "--tune"), from_mapping(flags, "train")]
     folder = None if out is None else Path(out).expanduser()
-    stored, own = plans.stored_settings(folder, resume, allowed), configs.overlay(own, flags)
-    sweep = _sweep_config(folder, stored, own, flags)
-    if sweep:
-        planned = _plan_sweep(game, sweep, own, code, folder, allowed)
-    else:
-        planned = {"": _plan(game, own, code, folder, stored)}
-    for job in (plan.jobs[0] for plan in planned.values()):
-        _check(replace(job, tensorboard=tensorboard), workers, ray, is_launched=bool(group))
-    folder = folder or _new_folder(next(iter(planned.values())).config.game)
+    stored = run_folder.stored_config(folder, resume)
+    sweep = sweeps.find_sweep(configs, stored)
+    plans = _plan_sweep(game, sweep, code, folder) if sweep else {"": _plan(game, configs, code, folder, stored)}
+    _refuse_ignored(plans, sweep)
+    for plan in plans.values():
+        _check_spread(plan.job, workers, ray, group)
+        to_toml(plan.keys.in_effect(plan.job.spec))
+        try_out(replace(plan.job, tensorboard=tensorboard, device="cpu" if ray else plan.job.device))
+
+    folder = folder or _new_folder(plan.job.game.name)
     with folders.held(folder):
-        plans.stored_settings(folder, resume, allowed)  # again, now that no other run can be writing
+        run_folder.stored_config(folder, resume)  # again, now that no other run can be writing
         if sweep:
-            _write_config(folder, tomli_w.dumps(sweep))
-        jobs = {place: job for name, plan in planned.items() for place, job in _lay_out(folder, name, plan).items()}
-        jobs = {place: replace(job, tensorboard=tensorboard) for place, job in jobs.items()}
-        spread(jobs, folder, workers=workers, ray=ray, group=group)
+            _write_config(folder, to_toml(sweep.settings_to_store(plan.keys)))
+        jobs: dict[Path, Job] = {}
+        for combination, plan in plans.items():
+            job = replace(plan.job, combination=combination, tensorboard=tensorboard)
+            jobs |= _lay_out(folder / combination, replace(plan, job=job))
+        launch(jobs, folder, workers=workers, ray=ray, group=group, on_metrics=on_metrics)
     return group.broadcast(folder) if group else folder
 
 
-def _is_launched(replicas: int | None) -> bool:
+def _find_code(**given: Callable[..., Any] | str | None) -> Code:
+    """The user's own, by key. A built-in algorithm's name is no code of theirs."""
+    code = {}
+    for key, value in given.items():
+        is_a_word = key == "algorithm" and isinstance(value, str) and ":" not in value
+        if value is None or is_a_word:
+            continue
+        function = find_code(value) if isinstance(value, str) else value
+        is_an_instance = hasattr(function, "state_dict") and not isinstance(function, type)
+        if key == "algorithm":
+            algorithms.check_class(function)
+        elif is_an_instance or not callable(function):
+            raise InputError(f"{key} must be a function, or a class to call, not {brief(function)}")
+        code[key] = function
+    return code
+
+
+def _is_under_torchrun(replicas: int | None) -> bool:
     """Whether this is one of the processes that torchrun has started to train together."""
-    size = os.environ.get("WORLD_SIZE", "1") if {"RANK", "MASTER_ADDR"} <= os.environ.keys() else "1"
-    if size == "1" or replicas == 1 or (replicas is None and "TORCHELASTIC_RUN_ID" not in os.environ):
+    if not {"RANK", "MASTER_ADDR"} <= os.environ.keys():
         return False
-    if replicas is not None and str(replicas) != size:
+    size = os.environ.get("WORLD_SIZE", "1")
+    if size == "1" or replicas == 1:
+        return False
+    if replicas is None:
+        return "TORCHELASTIC_RUN_ID" in os.environ
+    if str(replicas) != size:
         raise InputError(f"torchrun has started {size} processes in all, so --replicas cannot be {brief(replicas)}")
     return True
 
 
-def _plan(game: str | Game, own: Settings, code: Code, folder: Path | None, stored: Settings) -> Plan:
-    if folder and stored:
-        return plans.resumed_plan(game, own, code, folder, stored)
-    return plans.new_plan(game, own, code)
+def _configs(game: str | Game, config: PathLike | Mapping[str, Any] | None) -> list[Config]:
+    """What lies under the flags: the config, and over it the options that a game was made with."""
+    configs = []
+    if isinstance(config, Mapping):
+        configs.append(from_mapping(config, "config"))
+    elif config is not None:
+        configs.append(migrations.migrated(read_config(config)))
+    if isinstance(game, Game):
+        configs.append(from_mapping({"options": game.given_options}, "the game"))
+    return configs
 
 
-def _sweep_config(folder: Path | None, stored: Settings, own: Settings, flags: Settings) -> Settings:
-    """What a sweep's folder keeps as its config, or nothing if there is no sweep. On resuming it may gain values."""
-    before, now = stored.get("sweep", {}), own.get("sweep", {})
-    if stored and not now.keys() <= before.keys():
-        swept = f"a sweep over {', '.join(before)}" if before else "a run with no sweep"
-        raise InputError(f"{folder}: holds {swept}, so it cannot sweep {', '.join(now)}: choose another --out")
-    for key in (key for key, _ in sweeps.dotted(flags) if key in before | now):
-        raise InputError(f"{key} is swept, so a flag cannot set it: change its values with --tune 'sweep.{key}=[...]'")
-    return {"format_version": configs.CONFIG_FORMAT} | configs.overlay(stored, own) if before or now else {}
+def _plan(game: str | Game, configs: list[Config], code: Code, folder: Path | None, stored: Config | None) -> Plan:
+    if not (folder and stored):
+        return new_plan(Request(game, configs, code))
+    stored = migrations.to_resume(stored, folder)
+    configs = [migrations.without_overruled(config, stored) for config in configs]
+    before = stored.settings.get("algorithm", "ppo")
+    for config in configs:
+        now = config.settings.get("algorithm", before)
+        if not is_same_code(str(before), str(now)):
+            raise InputError(f"{folder}: this run has algorithm = {brief(before)}, not {brief(now)}")
+    return resumed_plan(Request(game, configs, code, stored), stored, folder)
 
 
-def _plan_sweep(
-    game: str | Game, sweep: Settings, own: Settings, code: Code, folder: Path | None, allowed: list[str]
-) -> dict[str, Plan]:
-    planned = {}
-    for name, values in sweeps.combinations(sweep["sweep"], len(sweep.get("seeds", [0]))).items():
+def _plan_sweep(game: str | Game, sweep: sweeps.Sweep, code: Code, folder: Path | None) -> dict[str, Plan]:
+    plans = {}
+    for name, values in sweep.combinations().items():
         place = folder / name if folder else None
-        stored = plans.stored_settings(place, True, allowed)
-        given = {key: value for key, value in values.items() if not stored or key in own.get("sweep", {})}
-        settings = configs.overlay(configs.without_sweep(own if stored else sweep), configs.nested(given))
-        planned[name] = _plan(game, settings, code, place, stored)
-    return planned
+        stored = run_folder.stored_config(place, resume=True)
+        plans[name] = _plan(game, sweep.configs_of(values, is_new=not stored), code, place, stored)
+    return plans
 
 
-def _check(job: Job, workers: int, ray: str | None, *, is_launched: bool) -> None:
-    if ray and job.config.replicas > 1:
+def _refuse_ignored(plans: dict[str, Plan], sweep: sweeps.Sweep | None) -> None:
+    """A setting that the combinations of a sweep share need only take effect in one of them."""
+    for plan in plans.values():
+        for key, reason in plan.ignored.items():
+            is_swept = sweep and key in sweep.values
+            if is_swept or all(key in other.ignored for other in plans.values()):
+                raise InputError(f"{key} would have no effect, because {reason}: leave it out")
+
+
+def _check_spread(job: Job, workers: int, ray: str | None, group: Replicas | None) -> None:
+    if ray and job.spec.replicas > 1:
         raise InputError("--ray spreads runs, and not the replicas of one: start those on many machines with torchrun")
-    if is_launched and workers > 1:
+    if group and workers > 1:
         raise InputError("under torchrun every process trains the same run, so leave out --workers")
-    if not ray:
-        require("experiments.training.run", "train").check(job)
 
 
-def _lay_out(folder: Path, combination: str, plan: Plan) -> dict[Path, Job]:
-    """Make a config's folders, each with all that it needs to begin. Returns the job for each."""
-    home = folder / combination
-    is_lone = not combination and len(plan.jobs) == 1 and run_folder.runs_in(home) == [home]
-    jobs = {home if is_lone else home / f"seed-{job.seed}": replace(job, combination=combination) for job in plan.jobs}
-    _write_config(home, configs.to_toml(plan.config))
-    for place, job in jobs.items():
-        _write_config(place, configs.to_toml(job.config))
+def _lay_out(home: Path, plan: Plan) -> dict[Path, Job]:
+    """Make a spec's folders, each with all that it needs to begin. Returns the job for each."""
+    spec = plan.job.spec
+    is_lone = not plan.job.combination and len(spec.seeds) == 1 and run_folder.runs_in(home) == [home]
+    jobs = {}
+    for seed in spec.seeds:
+        place = home if is_lone else home / f"seed-{seed}"
+        jobs[place] = replace(plan.job, spec=structs.replace(spec, seeds=(seed,)))
+    for place, job in ({home: plan.job} | jobs).items():
+        if not (plan.is_stored and (place / run_folder.CONFIG).exists()):
+            _write_config(place, to_toml(plan.keys.in_effect(job.spec)))
+    for place in jobs:
         plan.inputs.keep(place)
     return jobs
 
@@ -178,15 +240,7 @@ def _write_config(folder: Path, text: str) -> None:
         write_atomically(path, text)
 
 
-def _find_code(**given: Callable[..., Any] | str | None) -> Code:
-    code = {key: find_code(one) if isinstance(one, str) else one for key, one in given.items() if one is not None}
-    for key, function in code.items():
-        if not callable(function) or (hasattr(function, "state_dict") and not isinstance(function, type)):
-            raise InputError(f"{key} must be a function, or a class to call, not {brief(function)}")
-    return code
-
-
 def _new_folder(game: str) -> Path:
     stem = f"{game}-{time.strftime('%Y%m%d-%H%M%S')}"
-    names = (Path("runs", stem + (f"-{count}" if count else "")) for count in itertools.count())
-    return next(name for name in names if not name.exists())
+    names = itertools.chain([stem], (f"{stem}-{count}" for count in itertools.count(1)))
+    return next(Path("runs", name) for name in names if not Path("runs", name).exists())

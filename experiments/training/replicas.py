@@ -6,7 +6,7 @@ import os
 import socket
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +16,8 @@ from torch import distributed
 
 from agents.learning.replicas import ReplicaLostError, Replicas
 from experiments.training.job import Job
-from experiments.training.run import Run
+from experiments.training.loop import Run
+from experiments.training.run_folder import Row
 from experiments.training.saves import read_save
 from experiments.workers.processes import Processes, environment
 from experiments.workers.sending import packed, unpacked
@@ -37,14 +38,14 @@ def join_torchrun() -> Replicas:
     return Replicas(distributed.get_rank(), distributed.get_world_size())
 
 
-def lead(job: Job, folder: Path, group: Replicas | None) -> None:
+def lead(job: Job, folder: Path, group: Replicas | None, on_metrics: Callable[[Row], object] | None) -> None:
     """Train a job with torchrun's `group`, or else with replicas that are started here."""
     save = read_save(folder, job)
     orders = packed((job, save))
     with contextlib.ExitStack() as stack:
-        replicas = group or stack.enter_context(_started_here(job.config.replicas))
+        replicas = group or stack.enter_context(_started_here(job.spec.replicas))
         replicas.broadcast(orders)
-        Run(on_own_gpu(job, _place_on_this_machine(replicas)), folder, save, replicas).carry_on()
+        Run(on_own_gpu(job, _place_on_this_machine(replicas)), folder, save, replicas, on_metrics).carry_on()
 
 
 def follow(replicas: Replicas) -> Path:

@@ -8,24 +8,26 @@ import io
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
-from agents.networks.checkpoints import SUFFIX
+from agents.networks.tensors import SUFFIX
+from experiments.training.config import Config, read_config
 from tabletop.errors import InputError, printable
+from tabletop.storage import folders
 from tabletop.storage.files import MEGABYTE, read_json, read_text, write_atomically
 from tabletop.storage.schema import check_version, load
 
 RUN_FORMAT = 1
-CONFIG, SUMMARY, METRICS, RESUME, CHECKPOINTS = (
-    "config.toml",
-    "run.json",
-    "metrics.csv",
-    f"resume{SUFFIX}",
-    "checkpoints",
-)
+CONFIG = "config.toml"
+SUMMARY = "run.json"
+METRICS = "metrics.csv"
+RESUME = f"resume{SUFFIX}"
+CHECKPOINTS = "checkpoints"
+_MAX_METRICS_BYTES = 1024 * MEGABYTE  # more than a save can hold of them
 Row = dict[str, float]
 
 
@@ -39,6 +41,17 @@ class Summary(Struct):
     fingerprint: str = ""
     finished: bool = False
     versions: dict[str, Any] = field(default_factory=dict)
+
+
+def stored_config(folder: Path | None, resume: bool) -> Config | None:
+    """That of the run or the sweep that a folder holds, if any."""
+    if folder is None or folders.is_empty(folder):
+        return None
+    if not (folder / CONFIG).exists():
+        raise InputError(f"{folder}: not empty, and not a run folder: choose another --out")
+    if not resume:
+        raise InputError(f"{folder}: already holds a run: add --resume to carry on with it, or choose another --out")
+    return replace(read_config(folder / CONFIG), is_anchored=True)
 
 
 def read_summary(folder: Path) -> Summary:
@@ -80,8 +93,12 @@ def checkpoint(folder: Path, name: str) -> Path:
 
 def snapshots(folder: Path) -> dict[int, Path]:
     """The checkpoints taken evenly through a run, by step, oldest first."""
-    paths = (folder / CHECKPOINTS).glob(f"step-*{SUFFIX}")
-    return dict(sorted((int(match[1]), path) for path in paths if (match := re.fullmatch(r"step-(\d+)", path.stem))))
+    found = {}
+    for path in (folder / CHECKPOINTS).glob(f"step-*{SUFFIX}"):
+        match = re.fullmatch(r"step-(\d+)", path.stem)
+        if match:
+            found[int(match[1])] = path
+    return dict(sorted(found.items()))
 
 
 def write_metrics(folder: Path, rows: list[Row]) -> None:
@@ -95,8 +112,9 @@ def write_metrics(folder: Path, rows: list[Row]) -> None:
 
 def read_metrics(folder: Path) -> list[Row]:
     """A row has the columns `win_rate/OPPONENT` and `score/OPPONENT` only where an evaluation was made."""
-    path, rows = folder / METRICS, []
-    reader = csv.DictReader(io.StringIO(read_text(path, 64 * MEGABYTE)))
+    path = folder / METRICS
+    rows = []
+    reader = csv.DictReader(io.StringIO(read_text(path, _MAX_METRICS_BYTES)))
     try:
         for cells in reader:
             row = {name: float(cell) for name, cell in cells.items() if cell != ""}

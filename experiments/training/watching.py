@@ -17,7 +17,9 @@ class Watched:
     """A player that notes when it was asked, until it answers."""
 
     def __init__(self, name: str, player: Player) -> None:
-        self._who, self._player, self.reads_observation = f"the player {brief(name)}", player, reads_observation(player)
+        self._who = f"the player {brief(name)}"
+        self._player = player
+        self.reads_observation = reads_observation(player)
         self.wait: watchdog.Wait | None = None
 
     def act(self, view: View) -> np.ndarray:

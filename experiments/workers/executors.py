@@ -13,6 +13,7 @@ from tabletop.core.game import Game
 from tabletop.core.players import Player
 from tabletop.errors import InputError
 
+_SECONDS_TO_WAIT = 5
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -58,9 +59,16 @@ def open_executor(
 
 
 def completed(
-    executor: Executor, work: Callable[[Task], Result], tasks: Iterable[Task], at_once: int
+    executor: Executor,
+    work: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    at_once: int,
+    meanwhile: Callable[[], object] | None = None,
 ) -> Iterator[Result]:
-    """The result of each task, in the order of finishing. A task is taken only when there is room for it."""
+    """The result of each task, in the order of finishing. A task is taken only when there is room for it.
+
+    `meanwhile` is called every few seconds, and whenever a task has finished.
+    """
     waiting = iter(tasks)
     running: dict[Future[Result], tuple[Task, int]] = {}  # with the number of the attempt
     while True:
@@ -68,7 +76,10 @@ def completed(
             running[executor.submit(work, task)] = (task, 1)
         if not running:
             return
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
+        done = wait(running, _SECONDS_TO_WAIT, FIRST_COMPLETED).done
+        if meanwhile:
+            meanwhile()
+        for future in done:
             task, attempt = running.pop(future)
             if not isinstance(future.exception(), BrokenExecutor):
                 yield future.result()

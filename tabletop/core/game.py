@@ -57,6 +57,7 @@ class Game(abc.ABC):
     file_options: ClassVar[tuple[str, ...]] = ()
     live_options: Mapping[str, Any] = {}
     needs_words = ""
+    _given: tuple[str, ...] | None = None  # the names of the options, where `from_options` was told them
 
     def __init__(
         self,
@@ -92,7 +93,9 @@ class Game(abc.ABC):
             known = [one.name for one in parameters if one.kind is not one.POSITIONAL_ONLY]
             for name in options.keys() - known:
                 raise InputError(f"{cls.name} has no option {brief(name)}: {suggestion(name, known)}")
-        return cls(**options)
+        game = cls(**options)
+        game._given = tuple(options)
+        return game
 
     @abc.abstractmethod
     def write_state(self, state: Record) -> dict[str, Any]:
@@ -136,6 +139,11 @@ class Game(abc.ABC):
     def options(self) -> dict[str, Any]:
         """The keyword arguments that make this game again, but for its `live_options`."""
         return dict(self._options)
+
+    @property
+    def given_options(self) -> dict[str, Any]:
+        """Those of its `options` that were asked for, and not left at their defaults. A training recipe keeps them."""
+        return {name: value for name, value in self._options.items() if self._given is None or name in self._given}
 
     def action_name(self, action: int) -> str:
         """The name of an action. An unknown one raises `InputError`."""

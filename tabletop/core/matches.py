@@ -187,12 +187,17 @@ class Matches:
 
 def one_against_many(game: Game, player: Player, rival: Player, games: int, seed: int) -> Outcomes:
     """`player` takes each team in turn on each deal, and `rival` the rest. The outcomes are `player`'s, by game."""
+    matches = alone_among(game, player, rival, games, seed)
+    return Outcomes(*(values[:, : game.num_teams][matches.line_ups == 0] for values in matches.outcomes))
+
+
+def alone_among(game: Game, player: Player, rival: Player, games: int, seed: int, *, counting: bool = False) -> Matches:
+    """Those same games, finished. `player` has the team whose line-up is 0."""
     rng = np.random.default_rng(seed)
     teams = game.num_teams
     seeds = np.repeat(rng.integers(1 << 63, size=-(-games // teams)), teams)
-    rows = np.arange(len(seeds))
-    own = rows % teams
+    own = np.arange(len(seeds)) % teams
     line_ups = (np.arange(teams) != own[:, None]).astype(np.int64)
-    matches = Matches(game, (player, rival), seeds, line_ups)
+    matches = Matches(game, (player, rival), seeds, line_ups, counting=counting)
     matches.play(rng)
-    return Outcomes(*(values[rows, own] for values in matches.outcomes))
+    return matches

@@ -1,9 +1,8 @@
-"""The one resolver of players' names. Higher packages add names through the entry point `tabletop.players`."""
+"""The players that every game has, by name. Other packages add names through the entry point `tabletop.players`."""
 
 import functools
-import itertools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib import metadata
 from typing import Protocol
 
@@ -24,28 +23,41 @@ class Provider(Protocol):
         """The player of that name, or None for a name that is not this provider's."""
 
 
+def as_player(argument: str, value: Player | PathLike, game: Game) -> Player:
+    """A player, given as itself, by name or by path."""
+    if isinstance(value, str) and is_script(value):
+        return script_player(value, game)
+    if isinstance(value, str | os.PathLike):
+        return provided(value, game)
+    if not isinstance(value, Player) or isinstance(value, type):
+        raise InputError(f"{argument} must be a name, a path or an object with a method act, not {brief(value)}")
+    return value
+
+
+def is_script(name: str) -> bool:
+    """Whether this is `random` or `heuristic[:STYLE]`."""
+    return name in NAMES or name.startswith("heuristic:")
+
+
+def script_player(name: str, game: Game) -> Player:
+    if name == "random":
+        return RandomPlayer()
+    return HeuristicPlayer(game, style=name.partition(":")[2])
+
+
+def provided(name: PathLike, game: Game) -> Player:
+    """The player from the first provider that knows the name."""
+    known = list(NAMES)
+    for point in _entry_points():
+        provider: Provider = point.load()
+        player = provider.provide(name, game)
+        if player is not None:
+            return player
+        known += provider.NAMES
+    raise InputError(f"there is no player, run folder or checkpoint {brief(name)}: {suggestion(name, known)}")
+
+
 @functools.cache
 def _entry_points() -> list[metadata.EntryPoint]:
-    return list(metadata.entry_points(group="tabletop.players"))
-
-
-def _providers(first: Sequence[Provider]) -> Iterator[Provider]:
-    """Each is imported only when those before it do not know a name."""
-    return itertools.chain(first, (provider for point in _entry_points() if (provider := point.load()) not in first))
-
-
-def as_player(argument: str, value: Player | PathLike, game: Game, *providers: Provider) -> Player:
-    """A player, given as itself, by name or by path. `providers` are asked before the installed ones."""
-    if not isinstance(value, str | os.PathLike):
-        if not isinstance(value, Player) or isinstance(value, type):
-            raise InputError(f"{argument} must be a name, a path or an object with a method act, not {brief(value)}")
-        return value
-    if value == "random":
-        return RandomPlayer()
-    if isinstance(value, str) and value.partition(":")[0] == "heuristic":
-        return HeuristicPlayer(game, value.partition(":")[2])
-    for provider in _providers(providers):
-        if (player := provider.provide(value, game)) is not None:
-            return player
-    known = [*NAMES, *(name for provider in _providers(providers) for name in provider.NAMES)]
-    raise InputError(f"there is no player, run folder or checkpoint {brief(value)}: {suggestion(value, known)}")
+    """Ours comes first, so that no other package takes one of our words."""
+    return sorted(metadata.entry_points(group="tabletop.players"), key=lambda point: point.name != "agents")

@@ -19,6 +19,17 @@ class Net(nn.Module):
         return self.policy(hidden), self.value(hidden)[:, 0]
 
 
+class Recurrent(nn.Module):
+    def __init__(self, game):
+        super().__init__()
+        self.cell = nn.GRU(game.observation_size, 8, batch_first=True)
+        self.head = nn.Linear(8, game.num_actions + 1)
+
+    def forward(self, observations):
+        outputs = self.head(self.cell(observations[:, None])[0][:, 0])
+        return outputs[:, 1:], outputs[:, 0]
+
+
 def plain(game):
     return Net(game)
 

@@ -4,6 +4,7 @@ Each threshold is the published figure, less about two standard errors of a samp
 """
 
 import hashlib
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,9 +13,9 @@ import agents
 import noria_env
 import wavelength_env
 from agents.players import shipped
-from agents.players.build import earlier_names, pinned, weights_hash
 from agents.players.shipped import CHAMPIONS
-from experiments.training.config import CONFIGS, make_config, read_settings
+from experiments.training.algorithms import CONFIGS
+from tabletop import InputError
 from tabletop.core.matches import one_against_many
 from tabletop.errors import InputWarning
 from tests.agents import partners
@@ -68,19 +69,10 @@ def test_the_first_champions_code_shows_as_wild_dials():
 
 def test_the_shipped_weights_are_small_and_each_champion_has_its_config():
     assert sum(path.stat().st_size for path in CHAMPIONS.parent.rglob("*.safetensors")) <= 20e6
-    for edition, folder in (("1", "champions"), ("2", "champions/2")):
-        made = {path.stem for path in (CONFIGS / folder).glob("*.toml")}
-        assert {path.stem for path in (CHAMPIONS / edition).iterdir()} <= made
-
-
-def test_each_first_champions_config_has_its_command():
-    for path in (CHAMPIONS / "1").iterdir():
-        assert "tabletop train" in (CONFIGS / "champions" / f"{path.stem}.toml").read_text()
-
-
-def test_every_stage_of_the_shipped_players_is_a_valid_config():
-    for path in [*CONFIGS.glob("masters/*.toml"), *CONFIGS.glob("champions/2/*.toml")]:
-        assert make_config(read_settings(path), path.name).steps
+    for game in (noria_env.game(), wavelength_env.game()):
+        edition = str(shipped.newest_edition(game))
+        made = {path.stem for path in (CONFIGS / "champions" / edition).glob("*.toml")}
+        assert {path.stem for path in (CHAMPIONS / edition).glob(f"{game.name}*")} <= made
 
 
 @pytest.mark.parametrize("name", ["champion", "master"])
@@ -104,18 +96,14 @@ def test_a_champion_sits_at_other_components_with_one_warning(tmp_path):
     assert [one.category for one in warned].count(InputWarning) == 1
 
 
-def test_a_stored_run_keeps_the_champion_that_it_began_with(tmp_path):
-    game = wavelength_env.game()
-    (tmp_path / "config.toml").write_text("format_version = 1\nagainst = 'sample:champion'")
-    config = make_config(read_settings(tmp_path / "config.toml"), "test")
-    names = pinned(config.against, config.champion), "champion:1", "champion"
-    stored, first, newest = (weights_hash(agents.load(name, game)) for name in names)
-    assert stored == first != newest
-    assert earlier_names("mcts:9:champion") == ["mcts:9:champion:2", "mcts:9:champion:1"]
-
-
-def test_an_edition_that_lacks_a_table_leaves_it_to_the_one_before(monkeypatch):
-    monkeypatch.setattr(shipped, "NEWEST_EDITION", 3)
-    for players, name in ((4, "wavelength-4"), (5, "wavelength")):
-        found = shipped.find_champion("champion", wavelength_env.game(num_players=players))
-        assert found == CHAMPIONS / "2" / f"{name}.safetensors"
+def test_champion_means_each_games_own_newest_edition_and_no_edition_stands_in_for_another(tmp_path, monkeypatch):
+    folder = shutil.copytree(CHAMPIONS / "2", tmp_path / "2").parent
+    (folder / "7").mkdir()
+    shutil.copy(folder / "2" / "noria.safetensors", folder / "7" / "noria-4.safetensors")
+    monkeypatch.setattr(shipped, "CHAMPIONS", folder)
+    assert shipped.find_champion(noria_env.game()) == folder / "7" / "noria-4.safetensors"
+    assert shipped.find_champion(wavelength_env.game()) == folder / "2" / "wavelength-4.safetensors"
+    with pytest.raises(InputError, match="no champion:7 for wavelength: its newest edition is champion:2"):
+        agents.load("champion:7", wavelength_env.game())
+    with pytest.raises(InputError, match="no champion:7 for noria-3"):
+        agents.load("champion", noria_env.game(num_players=3))

@@ -1,3 +1,4 @@
+import math
 import pickle
 from pathlib import Path
 
@@ -7,12 +8,18 @@ import pytest
 import agents
 import noria_env
 import wavelength_env
-from agents.networks.checkpoints import load_checkpoint, read_tensors, save_checkpoint, write_tensors
+from agents import save_checkpoint
+from agents.networks import checkpoints
+from agents.networks.tensors import read_tensors, write_tensors
 from tabletop import InputError
 from tabletop.core.matches import one_against_many
-from tests.agents.networks import untrained
+from tests.agents.networks import constant, untrained
 
 SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def load_checkpoint(path, game):
+    return agents.load(path, game).network
 
 
 @pytest.fixture
@@ -51,14 +58,14 @@ def test_a_checkpoint_for_another_game_or_table_says_so(path, tmp_path):
 @pytest.mark.parametrize(
     ("header", "tensors", "cause"),
     [
-        ({"format_version": 3}, {}, "format version 3"),
+        ({"format_version": 4}, {}, "format version 4"),
         ({"options": None}, {}, "options cannot be None"),
         ({}, {"0.bias": np.full(4, np.nan)}, "not finite"),
         ({}, {"0.bias": np.zeros(5)}, "not those of a network"),
     ],
 )
 def test_an_altered_checkpoint_is_refused(path, header, tensors, cause):
-    stored = read_tensors(path, 1)
+    stored = read_tensors(path, 3)
     write_tensors(path, stored[0] | tensors, stored[1] | header)
     with pytest.raises(InputError, match=cause):
         agents.load(path, noria_env.game())
@@ -97,3 +104,44 @@ def test_the_sample_of_a_value_for_several_sizes_of_table_still_knows_how_to_win
     game = noria_env.game(num_players=players)
     player = agents.load(f"master:1:{SAMPLES / 'value-checkpoint-v2.safetensors'}", game)
     assert one_against_many(game, player, agents.load("heuristic", game), 8, 0).win_shares.mean() > 0.6
+
+
+@pytest.mark.parametrize("sample", [False, True])
+def test_a_bare_name_plays_as_its_checkpoint_says_and_a_prefix_overrules_it(tmp_path, sample):
+    game, path = wavelength_env.game(), tmp_path / "a.safetensors"
+    save_checkpoint(path, constant(game, {"side 1": math.log(3)}), game, sample=sample)
+    view = wavelength_env.batch(4000, seed=0).view(seed=0)
+    shares = {name: agents.load(f"{name}{path}", game).act(view).mean() for name in ("", "sample:", "greedy:")}
+    assert shares == pytest.approx({"": 0.75 if sample else 1, "sample:": 0.75, "greedy:": 1}, abs=0.03)
+
+
+def test_the_checkpoints_of_earlier_versions_play_their_likeliest_action_and_that_of_version_3_samples():
+    game = wavelength_env.game()
+    assert not agents.load(SAMPLES / "run-v1", game).sample
+    assert agents.load(SAMPLES / "run-v3", game).sample
+
+
+def test_a_checkpoint_over_the_limit_is_neither_written_nor_read(path, monkeypatch):
+    monkeypatch.setattr(checkpoints, "MAX_BYTES", 1000)
+    monkeypatch.setattr("safetensors.safe_open", None)
+    with pytest.raises(InputError, match="larger than the limit"):
+        agents.load(path, noria_env.game())
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="limit is 2 GB"):
+        save_checkpoint(path, untrained(noria_env.game(), seed=1), noria_env.game())
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("tensors", "cause"),
+    [
+        ({"layer.weight": np.zeros((2, 2)), "layer.bias": np.zeros(2)}, "must be named 0.weight"),
+        ({"0.weight": np.zeros((2, 3)), "0.bias": np.zeros(3)}, "layer 0 has a weight of"),
+        ({"0.weight": np.zeros((2, 3)), "0.bias": np.zeros(2)}, "has 458 inputs"),
+        ({"0.weight": np.full((182, 458), np.nan), "0.bias": np.zeros(182)}, "not finite"),
+    ],
+)
+def test_a_network_that_would_not_open_is_not_written(tmp_path, tensors, cause):
+    with pytest.raises(InputError, match=cause):
+        save_checkpoint(tmp_path / "a.safetensors", agents.Network(tensors), noria_env.game())
+    assert not list(tmp_path.iterdir())

@@ -3,7 +3,7 @@ import pytest
 
 import noria_env
 import wavelength_env
-from agents.learning import recipe
+from agents.learning.ppo import settings as sections
 from agents.learning.ppo.league import LEARNER, League
 from agents.learning.ppo.shaping import Shaping
 from tabletop.core.players import RandomPlayer
@@ -11,7 +11,7 @@ from tests.agents.networks import untrained
 
 
 def league(names="ab", **settings):
-    return League(recipe.League(**settings), {name: RandomPlayer() for name in names})
+    return League(sections.League(**settings), {name: RandomPlayer() for name in names})
 
 
 def seatings(league, game):
@@ -64,7 +64,7 @@ def test_a_new_past_self_replaces_the_one_that_is_easiest_to_beat():
 
 def test_shaping_weighs_entries_of_the_observation_and_fades_to_nothing():
     game, name = noria_env.game(), "players.self.levels.research"
-    shaping = Shaping(game, recipe.Reward(shaping=(recipe.Term(observation=name, weight=3, power=0.5),)))
+    shaping = Shaping(game, sections.Reward(shaping=(sections.Term(observation=name, weight=3, power=0.5),)))
     observation = np.ones((1, game.observation_size), np.float32)
     observation[0, game.observation_names.index(name)] = 4 / 9
     assert shaping.potential(observation) == pytest.approx([3 * 2 / 3])
@@ -73,5 +73,7 @@ def test_shaping_weighs_entries_of_the_observation_and_fades_to_nothing():
 
 def test_a_shaping_pattern_pays_for_each_entry_that_it_matches():
     game, terms = noria_env.game(), (("players.self.ships.*", 2), ("players.self.ships.energy", 1))
-    shaping = Shaping(game, recipe.Reward(shaping=tuple(recipe.Term(observation=name, weight=w) for name, w in terms)))
+    shaping = Shaping(
+        game, sections.Reward(shaping=tuple(sections.Term(observation=name, weight=w) for name, w in terms))
+    )
     assert shaping.potential(np.full((1, game.observation_size), 0.5, np.float32)) == pytest.approx([(3 * 2 + 1) / 2])

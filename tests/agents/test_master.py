@@ -11,8 +11,8 @@ import agents
 import noria_env
 import wavelength_env
 from agents.networks.checkpoints import save_checkpoint
+from agents.players.shipped import MASTERS
 from agents.search.master import MasterPlayer, ValueNetwork
-from agents.search.names import MASTERS
 from agents.search.value import shapes
 from tabletop import Batch, InputError
 from tabletop.core.matches import one_against_many
@@ -191,7 +191,7 @@ def test_a_checkpoint_plays_by_name_and_survives_pickling(tmp_path):
         ("master:0", "width must be a whole number from 1 to 1000"),
         ("master:wide", "width must be"),
         ("master:", "width must be"),
-        ("master:2:", "no run folder or checkpoint"),
+        ("master:2:", "is not a network"),
         ("master:2:nowhere", "no run folder or checkpoint 'nowhere'"),
     ],
 )

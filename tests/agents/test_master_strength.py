@@ -7,7 +7,7 @@ import pytest
 
 import agents
 import noria_env
-from agents.search.names import MASTERS
+from agents.players.shipped import MASTERS
 from tabletop.core.matches import one_against_many
 from tests.agents.calibration import forecasts
 

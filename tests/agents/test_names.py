@@ -1,5 +1,6 @@
-import math
+import contextlib
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -7,9 +8,10 @@ import agents
 import noria_env
 import wavelength_env
 from agents.networks.checkpoints import save_checkpoint
-from agents.players import build as names
+from agents.players.build import weights_hash
+from agents.players.spec import Champion, Checkpoint, Factory, Llm, Master, Mcts, OwnNetwork, Policy, Script, parse
 from tabletop import InputError
-from tests.agents.networks import constant, untrained
+from tests.agents.networks import untrained
 
 
 @pytest.mark.parametrize(
@@ -24,7 +26,11 @@ from tests.agents.networks import constant, untrained
         ("builtins:repr", "must return a player"),
         ("sample:heuristic", "is not a network"),
         ("sample:", "is not a network"),
-        ("champion:0", "newest edition"),
+        ("champion:0", "from 1 to"),
+        ("champion:9", "newest edition is champion:"),
+        ("greedy", r"needs a network.*\./greedy"),
+        ("random:3", "takes nothing"),
+        ("sample:sample:champion", "is not a network"),
         ("no_such_module:make:runs/a", "ModuleNotFoundError"),
         ("", "no player"),
         ("a\0b", "no player"),
@@ -47,48 +53,62 @@ def test_a_table_with_no_champion_is_told_which_there_are():
         agents.load("champion:1", wavelength_env.game(num_players=12))
 
 
-def test_sample_draws_from_the_policy_where_the_bare_name_takes_the_likeliest(tmp_path):
-    game, path = wavelength_env.game(), tmp_path / "a.safetensors"
-    save_checkpoint(path, constant(game, {"side 1": math.log(3)}), game, 0)
-    view = wavelength_env.batch(4000, seed=0).view(seed=0)
-    assert agents.load(f"sample:{path}", game).act(view).mean() == pytest.approx(0.75, abs=0.03)
-    assert agents.load(str(path), game).act(view).all()
+OUR_WORDS = ["master", "master:1", "champion", "champion:1", "mcts", "random", "heuristic"]
 
 
-@pytest.mark.parametrize("name", ["master", "master:3", "sample:x", "llm:model", "champion:1"])
-def test_a_run_folder_keeps_a_name_that_later_became_ours(name, tmp_path, monkeypatch):
-    game = wavelength_env.game()
+@pytest.mark.parametrize("name", OUR_WORDS)
+def test_our_word_wins_over_a_folder_and_a_path_names_the_folder(name, tmp_path, monkeypatch):
+    game = noria_env.game()
+    ours = agents.load(name, game)
     monkeypatch.chdir(tmp_path)
     (tmp_path / name).mkdir()
     save_checkpoint(tmp_path / name / "best.safetensors", untrained(game), game, 0)
-    assert agents.load(name, game).network.sizes[1] == 4
+    assert (type(agents.load(name, game)), weights_hash(agents.load(name, game))) == (type(ours), weights_hash(ours))
+    for path in (f"./{name}", Path(name), f"sample:./{name}", str(parse(Path(name)))):
+        assert agents.load(path, game).network.sizes[1] == 4
 
 
-@pytest.mark.parametrize("module", ["llm", "sample", "master"])
-def test_a_factory_keeps_a_module_name_that_later_became_ours(module, tmp_path, monkeypatch):
-    assert not names.names_code(f"{module}:make")
-    (tmp_path / f"{module}.py").write_text("from tabletop.core.players import HeuristicPlayer as make")
+@pytest.mark.parametrize("module", ["llm", "sample", "greedy", "master", "mcts", "champion", "random"])
+def test_our_word_is_never_looked_up_as_a_module(module, tmp_path, monkeypatch):
+    (tmp_path / f"{module}.py").write_text("open('ran', 'w')")
+    monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    assert names.names_code(f"{module}:make")
-    assert module not in sys.modules
-    try:
-        assert agents.load("sample:champion", noria_env.game()).sample
-        assert type(agents.load(f"{module}:make", noria_env.game())).__name__ == "HeuristicPlayer"
-    finally:
-        del sys.modules[module]
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
+    monkeypatch.delitem(sys.modules, module, raising=False)
+    for name in (f"{module}:champion", f"{module}:make:champion", f"sample:{module}:make:runs"):
+        with contextlib.suppress(InputError):
+            assert parse(name).factory is None
+            agents.load(name, noria_env.game())
+    assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize(
-    ("name", "module", "weights"),
-    [
-        ("sample:champion:1", None, "champion:1"),
-        ("mcts:9:runs/a", None, "runs/a"),
-        ("master:3:runs/a", None, "runs/a"),
-        ("nets:make:runs/a:b", "nets", "runs/a:b"),
-        ("sample:nets.big:make:runs/a", "nets.big", "runs/a"),
-        ("mcts:9:nets:make:runs/a", "nets", "runs/a"),
-        ("llm:llama3:8b", None, "llm:llama3:8b"),
-    ],
-)
-def test_the_code_and_the_weights_in_a_name_are_found_without_importing(name, module, weights):
-    assert (names.module_of(name), names.split_name(name)[1]) == (module, weights)
+NETS = Factory("nets.big", "make")
+TREES = {
+    "heuristic:research": Script("heuristic:research"),
+    "champion": Champion(),
+    "sample:champion:1": Policy(True, network=Champion(1)),
+    "greedy:runs/a": Policy(False, network=Checkpoint("runs/a")),
+    "mcts:9:runs/a": Mcts(9, network=Checkpoint("runs/a")),
+    "master:3": Master(3),
+    "master:3:./master": Master(3, network=Checkpoint("./master")),
+    "nets.big:make": NETS,
+    "nets.big:make:runs/a:b": OwnNetwork(NETS, Checkpoint("runs/a:b")),
+    "mcts:9:nets.big:make:runs/a": Mcts(9, network=OwnNetwork(NETS, Checkpoint("runs/a"))),
+    "llm:llama3:8b": Llm("llama3:8b"),
+    "C:\\runs\\a": Checkpoint("C:\\runs\\a"),
+}
+
+
+@pytest.mark.parametrize(("name", "tree"), TREES.items(), ids=TREES)
+def test_a_name_and_its_tree_give_each_other(name, tree):
+    assert (parse(name), str(tree)) == (tree, name)
+
+
+def test_a_tree_tells_what_it_reads_runs_and_calls():
+    tree = parse("mcts:9:nets.big:make:runs/a")
+    assert (tree.path, tree.factory, tree.calls_server) == ("runs/a", NETS, False)
+    assert str(tree.with_path("b")) == "mcts:9:nets.big:make:b"
+    assert tree.manner == tree.with_path("b").manner != parse("mcts:8:nets.big:make:runs/a").manner
+    assert parse("llm:m").calls_server
+    assert str(parse("sample:champion").pinned(1)) == "sample:champion:1"
+    assert str(parse("champion:2").pinned(1)) == "champion:2"

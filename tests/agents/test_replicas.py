@@ -8,11 +8,9 @@ import pytest
 import torch
 
 import wavelength_env
-from agents.learning.contract import Setup
-from agents.learning.ppo.learner import Learner
 from agents.learning.replicas import Replicas
-from agents.networks.checkpoints import within
-from experiments.training.config import make_config
+from agents.networks.tensors import within
+from tests.agents.setups import ppo
 
 PPO = {"hidden": [4], "games": 8, "rollout_steps": 40, "minibatch": 64, "optimiser": "muon", "averaging": 0.5}
 
@@ -57,16 +55,15 @@ def test_gradients_are_averaged_even_where_one_replica_has_none(on_both):
 
 def test_replicas_play_their_own_games_keep_one_network_and_resume_exactly(on_both):
     def work(replicas):
-        setup = Setup(wavelength_env.game(), make_config({"ppo": PPO}, "test"), {}, replicas=replicas)
-        whole, resumed = Learner(setup), Learner(setup)
+        whole, resumed = (ppo(wavelength_env.game(), {"ppo": PPO}, replicas=replicas) for _ in range(2))
         whole.iterate(0.0)
-        resumed.restore(*whole.save())
+        resumed.load_state_dict(whole.state_dict())
         for learner in (whole, resumed):
             learner.iterate(0.5)
-        np.testing.assert_equal(resumed.save(), saved := whole.save())
+        np.testing.assert_equal(resumed.state_dict(), saved := whole.state_dict())
         return saved
 
-    (tensors, data), second = on_both(work)
-    np.testing.assert_equal((tensors, data), second)
+    tensors, second = on_both(work)
+    np.testing.assert_equal(tensors, second)
     assert not set(tensors["tables/seeds"]) & set(within("replica-1", tensors)["tables/seeds"])
-    assert 2 * 8 * 40 < data["steps"] <= 2 * 2 * 8 * 40
+    assert 2 * 8 * 40 < tensors["steps"] <= 2 * 2 * 8 * 40

@@ -4,17 +4,17 @@ import pytest
 import noria_env
 import wavelength_env
 from agents.learning.contract import Setup
-from agents.learning.ppo.learner import Learner
+from agents.learning.ppo.learner import Ppo
 from agents.learning.ppo.tastes import Tastes
-from experiments.training.config import make_config
 from tabletop import InputError
+from tests.agents.setups import ppo_settings
 
 LEVELS = {"observation": "players.self.levels.*", "favourite": 1.0}
 
 
 def recipe(terms, ppo=None, **tastes):
     settings = {"tastes": {"terms": terms, **tastes}, "reward": {"scale": 0.02}, "ppo": ppo or {}}
-    return make_config(settings, "test")
+    return ppo_settings(**settings)
 
 
 def test_the_configs_share_of_seats_has_one_favourite():
@@ -67,7 +67,7 @@ def test_a_taste_pays_for_units_as_the_rules_count_them():
 def test_a_seats_return_is_its_lead_and_its_score_and_levels_by_its_taste():
     game = noria_env.game(num_players=2, reward="score")
     ppo = {"games": 1, "rollout_steps": 500, "gae_lambda": 1, "hidden": [2]}
-    learner = Learner(Setup(game, recipe([LEVELS], ppo, own_score="players.self.score", share=1, common=0), {}))
+    learner = Ppo(Setup(game, recipe([LEVELS], ppo, own_score="players.self.score", share=1, common=0)))
     games, rollout = learner._rollout.games, learner._rollout
     games.batch.reset(seed=1)
     seat, taste, ends, reseat = games.step.to_move[0], games.seat_tastes[0].copy(), [], games.reseat
@@ -84,7 +84,7 @@ def test_a_snapshot_is_the_network_with_no_taste():
     import torch
 
     game = noria_env.game()
-    learner = Learner(Setup(game, recipe([LEVELS], {"games": 4, "hidden": [8], "precision": "float32"}), {}))
+    learner = Ppo(Setup(game, recipe([LEVELS], {"games": 4, "hidden": [8], "precision": "float32"})))
     observations = learner._rollout.games.step.observation
     with torch.no_grad():
         expected = torch.column_stack(learner._policy.outputs(torch.tensor(np.pad(observations, ((0, 0), (0, 4))))))

@@ -9,13 +9,14 @@ import agents
 import experiments
 import noria_env
 from agents.learning.contract import Setup
-from agents.learning.recipe import Recipe
 from agents.learning.td.games import Positions, self_play
-from agents.learning.td.learner import Learner, Memory
+from agents.learning.td.learner import Td
 from agents.learning.td.loss import outputs_of
-from agents.learning.td.settings import Td
-from agents.networks.checkpoints import read_tensors
+from agents.learning.td.memory import Memory
+from agents.learning.td.settings import Settings
+from agents.networks.tensors import read_tensors
 from agents.search.hooks import value_kernels
+from agents.search.master import MasterPlayer
 from agents.search.value import Planner, shapes
 from experiments.training.run_folder import read_metrics
 from noria_env.storage.components import SHIPPED_COMPONENTS
@@ -34,7 +35,7 @@ def random_weights():
 
 
 def played(**settings):
-    return self_play(GAME, Planner(GAME, random_weights()), Td(games=1, **settings), np.random.default_rng(0))
+    return self_play(GAME, Planner(GAME, random_weights()), Settings(games=1, **settings), np.random.default_rng(0))
 
 
 def test_the_sparse_first_layer_has_the_outputs_and_gradients_of_a_dense_one():
@@ -74,23 +75,22 @@ def test_the_memory_forgets_the_oldest_positions():
 
 
 def test_a_restored_learner_carries_on_exactly():
-    setup = Setup(GAME, Recipe(table_sizes=(2, 3), td=Td(**TINY)), {})
-    first, second = Learner(setup), Learner(setup)
+    setup = Setup(GAME, Settings(**TINY), table_sizes=(2, 3))
+    first, second = Td(setup), Td(setup)
     for _ in range(3):
         first.iterate(0)
     second.warm_up()
-    second.restore(*first.save())
+    second.load_state_dict(first.state_dict())
     assert first.iterate(0.5) == second.iterate(0.5)
-    np.testing.assert_equal(first.save(), second.save())
+    np.testing.assert_equal(first.state_dict(), second.state_dict())
 
 
 def test_a_few_hundred_games_beat_the_untrained_network():
-    learner = Learner(Setup(GAME, Recipe(td=Td(games=24, width=1, minibatch=512, reuse=4)), {}))
-    before = learner.snapshot().player()
+    learner = Td(Setup(GAME, Settings(games=24, width=1, minibatch=512, reuse=4)))
+    before = MasterPlayer(learner.snapshot(), 1)
     for _ in range(8):
         learner.iterate(0)
-    after = learner.snapshot().player()
-    before.width = after.width = 1
+    after = MasterPlayer(learner.snapshot(), 1)
     assert one_against_many(GAME, after, before, 40, 0).win_shares.mean() > 0.8
 
 
@@ -101,7 +101,7 @@ def test_a_run_with_a_users_components_starts_from_another_table_and_plays(tmp_p
     first = experiments.train("noria", options={"num_players": 2}, init="master", out=tmp_path / "first", **settings)
     game = noria_env.game(num_players=3, components=components)
     second = experiments.train(game, init=first, out=tmp_path / "next", **settings)
-    assert read_tensors(second / "checkpoints/best.safetensors", 2)[1]["steps"] == 2 * 2 * 3 * (1 + 12)
+    assert read_tensors(second / "checkpoints/last.safetensors", 3)[1]["steps"] == 2 * 2 * 3 * (1 + 12)
     player = agents.load(f"master:1:{second}", game)
     assert one_against_many(game, player, agents.load("random", game), 3, 0).win_shares.all()
 
@@ -118,7 +118,7 @@ def test_the_sample_run_carries_on_with_its_own_settings(tmp_path):
     ("game", "settings", "message"),
     [
         ("wavelength", {}, "master cannot play wavelength"),
-        ("noria", {"against": "random"}, "self-play alone"),
+        ("noria", {"against": "random"}, "against would have no effect"),
         ("noria", {"init": "champion"}, "champion"),
         ("noria", {"config": {"table_sizes": [5]}}, "table_sizes"),
     ],

@@ -17,7 +17,7 @@ import pytest
 
 import wavelength_env
 from experiments import cli, tournament, train
-from experiments.training import run_folder, spread
+from experiments.training import launch, run_folder
 from experiments.workers import cluster as cluster_module
 from experiments.workers.executors import open_executor
 from tabletop import InputError
@@ -26,7 +26,7 @@ from tests.experiments.entrants import files_in, untrained_checkpoint
 
 _CONFIG = """
 ppo = {hidden = [8], games = 8, rollout_steps = 16, minibatch = 64}
-league = {snapshots = 3, opponents = ["random"]}
+league = {snapshots = 3}
 evaluation = {games = 4, opponents = ["random"]}
 """
 _PLAYER = """
@@ -99,7 +99,8 @@ def mortal(tmp_path, monkeypatch):
 
 def run(folder, seeds=(0,), **settings):
     config = folder.with_suffix(".toml")
-    config.write_text(f"seeds = {list(seeds)}\n{_CONFIG}")
+    text = _CONFIG.replace("hidden = [8], ", "") if "network" in settings else _CONFIG
+    config.write_text(f"seeds = {list(seeds)}\n{text}")
     return train("wavelength", config=config, out=folder, **settings)
 
 
@@ -126,8 +127,8 @@ def interrupting_once_a_seed_ends(bring_home):
 
 
 def test_seeds_on_ray_end_on_the_local_weights_though_a_worker_is_killed(cluster, mortal, tmp_path, monkeypatch):
-    monkeypatch.setattr(spread, "LEG_SECONDS", 0.02)
-    monkeypatch.setattr(spread, "_bring_home", interrupting_once_a_seed_ends(spread._bring_home))
+    monkeypatch.setattr(launch, "LEG_SECONDS", 0.02)
+    monkeypatch.setattr(launch, "_bring_home", interrupting_once_a_seed_ends(launch._bring_home))
     with pytest.raises(KeyboardInterrupt, match="--resume carries on"):
         run(tmp_path / "there", (0, 1), steps=500, against=mortal, ray=cluster)
     there = run(tmp_path / "there", (0, 1), steps=500, against=mortal, resume=True)

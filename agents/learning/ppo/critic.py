@@ -5,25 +5,30 @@ import numpy as np
 from agents.learning.contract import Setup
 from agents.search.master import WIN_POINTS, ValueNetwork
 from agents.search.value import Planner
-from tabletop.core.batch import Batch
+from tabletop.core.game import Game
 from tabletop.errors import InputError, brief
 
 
 class Critic:
     def __init__(self, setup: Setup) -> None:
-        reward = setup.recipe.reward
-        network = getattr(setup.players[reward.critic], "network", None)
+        self._reward = setup.settings.reward
+        name = self._reward.critic
+        network = getattr(setup.players[name], "network", None)
         if not isinstance(network, ValueNetwork):
-            raise InputError(f"reward.critic must be master or a run of --algorithm td, not {brief(reward.critic)}")
-        self._planner, self._scale = Planner(setup.game, network.tensors), reward.scale
+            raise InputError(f"reward.critic must be master or a run of --algorithm td, not {brief(name)}")
+        self._planner = Planner(setup.game, network.tensors)
 
-    def potential(self, batch: Batch, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
-        """What each of these games is worth to a seat, if its turn ends here. A seat is paid each change in this."""
-        return self._judge(batch, batch.states[rows], seats)
+    def potential(self, game: Game, states: np.ndarray, seats: np.ndarray) -> np.ndarray:
+        """What each state is worth to a seat, if its turn ends there. A seat is paid each change in this.
 
-    def last_potential(self, batch: Batch, rows: np.ndarray, seats: np.ndarray, is_over: np.ndarray) -> np.ndarray:
-        """The same, once the turn has ended. Where the game has too, the batch has begun another."""
-        return self._judge(batch, np.where(is_over[:, None], batch.final_states[rows], batch.states[rows]), seats)
+        The win bonus is paid on the chance of winning, of which the win reward is a straight line.
+        """
+        points = self._judge(game, states, seats, WIN_POINTS)
+        worth = self._reward.scale * points
+        if self._reward.win_bonus:
+            chances = (points - self._judge(game, states, seats, 0)) / WIN_POINTS
+            worth += self._reward.win_bonus * (game.num_teams * chances - 1) / (game.num_teams - 1)
+        return worth
 
-    def _judge(self, batch: Batch, states: np.ndarray, seats: np.ndarray) -> np.ndarray:
-        return self._scale * self._planner.judge(batch.game, states, self._planner.aims(seats, 0, WIN_POINTS))
+    def _judge(self, game: Game, states: np.ndarray, seats: np.ndarray, win_points: float) -> np.ndarray:
+        return self._planner.judge(game, states, self._planner.aims(seats, 0, win_points))

@@ -1,9 +1,13 @@
 """The games that the learner is in the middle of. They are stored as seeds and actions, and restored by replay."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from agents.learning.ppo.league import LEARNER, League
 from agents.learning.ppo.tastes import Tastes
+from agents.networks.tensors import Tensors
 from tabletop.core.asking import ask
 from tabletop.core.batch import Batch
 from tabletop.core.game import Game
@@ -14,17 +18,22 @@ _MOST_WARM_UP = 10_000  # steps
 
 class Games:
     def __init__(self, game: Game, count: int, league: League, tastes: Tastes, rng: np.random.Generator) -> None:
-        self._league, self.tastes, self._rng = league, tastes, rng
+        self._league = league
+        self._rng = rng
+        self.tastes = tastes
         self.batch = Batch(game, count, seed=int(rng.integers(1 << 63)))
         self.step = self.batch.reset()
-        self.seating, self.seat_tastes = league.draw_seating(game, count, rng), tastes.draw(count, rng)
+        self.seating = league.draw_seating(game, count, rng)
+        self.seat_tastes = tastes.draw(count, rng)
         self._rows = np.arange(count)
-        self._history, self._lengths = np.zeros((count, 64), np.int32), np.zeros(count, np.int64)
+        self._history = np.zeros((count, 64), np.int32)
+        self._lengths = np.zeros(count, np.int64)
 
     def stagger(self) -> None:
         """Play into each game at random for a different while, so that a rollout sees every part of a game."""
-        probe, length = Batch(self.batch.game, 1, seed=0), 1
-        while length < _MOST_WARM_UP and not (probe.step(probe.random_actions()).terminated[0]):
+        probe = Batch(self.batch.game, 1, seed=0)
+        length = 1
+        while length < _MOST_WARM_UP and not probe.step(probe.random_actions()).terminated[0]:
             length += 1
         stops = self._rng.integers(length, size=len(self._rows))
         for played in range(stops.max()):
@@ -38,13 +47,20 @@ class Games:
         has_choice = masks.sum(axis=1, dtype=np.int16) > 1
         movers = self.seating[self._rows, self.step.to_move]
         for index, opponent in enumerate(self._league.opponents):
-            if len(rows := np.flatnonzero(has_choice & (movers == index))):
+            rows = np.flatnonzero(has_choice & (movers == index))
+            if len(rows):
                 actions[rows] = ask(opponent.player, self.batch.view(rows, self._rng), f"the player {opponent.name!r}")
         return actions, np.flatnonzero(has_choice & (movers == LEARNER))
 
+    def every_seat(self, games: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The row and the seat of each seat in these games."""
+        num_players = self.batch.game.num_players
+        return np.repeat(games, num_players), np.tile(np.arange(num_players), len(games))
+
     def reseat(self, ended: np.ndarray) -> np.ndarray:
         """Seat new players, with new tastes, where a game has just ended. Returns the learner's final scores."""
-        seating, scores = self.seating[ended], self.step.final_scores[ended]
+        seating = self.seating[ended]
+        scores = self.step.final_scores[ended]
         self._league.note_results(seating, scores)
         self.seating[ended] = self._league.draw_seating(self.batch.game, len(ended), self._rng)
         self.seat_tastes[ended] = self.tastes.draw(len(ended), self._rng)
@@ -59,23 +75,42 @@ class Games:
         self._history[rows, self._lengths[rows]] = actions
         self._lengths[rows] += 1
         ended = np.flatnonzero(self.step.terminated | self.step.truncated)
-        self._history[ended] = self._lengths[ended] = 0
+        self._history[ended] = 0
+        self._lengths[ended] = 0
         return ended
 
-    def to_tensors(self) -> dict[str, np.ndarray]:
-        history = self._history[:, : max(self._lengths.max(), 1)]
-        tensors = {"seeds": self.batch.seeds, "seating": self.seating, "history": history, "lengths": self._lengths}
-        return tensors | ({"tastes": self.seat_tastes} if self.tastes.size else {})
+    def to_tensors(self, players: Mapping[str, Any]) -> Tensors:
+        """With what the `players` remember of these games, such as the turn that `master` has planned."""
+        tensors = {
+            "seeds": self.batch.seeds,
+            "seating": self.seating,
+            "history": self._history[:, : max(self._lengths.max(), 1)],
+            "lengths": self._lengths,
+        }
+        if self.tastes.size:
+            tensors["tastes"] = self.seat_tastes
+        for index, player in enumerate(players.values()):
+            if hasattr(player, "get_memory"):
+                tensors[f"memory-{index}"] = player.get_memory(self._game_ids())
+        return tensors
 
-    def restore(self, tensors: dict[str, np.ndarray]) -> None:
-        seating, history, lengths = tensors["seating"], tensors["history"], tensors["lengths"]
+    def restore(self, tensors: Tensors, players: Mapping[str, Any]) -> None:
+        seating = tensors["seating"]
         is_seated = (seating >= LEARNER) & (seating < len(self._league.opponents))
         if seating.shape != self.seating.shape or not is_seated.all():
             raise InputError("the stored games do not fit the config")
+        self.seating = seating.copy()
         if self.tastes.size:
             self.seat_tastes[:] = tensors["tastes"]
         self.batch.reset(seeds=tensors["seeds"])
-        self.seating, self._history[:], self._lengths[:] = seating.copy(), 0, 0
-        for played in range(lengths.max()):
-            rows = np.flatnonzero(lengths > played)
-            self.play(history[rows, played], rows)
+        self._history[:] = 0
+        self._lengths[:] = 0
+        for played in range(tensors["lengths"].max()):
+            rows = np.flatnonzero(tensors["lengths"] > played)
+            self.play(tensors["history"][rows, played], rows)
+        for index, player in enumerate(players.values()):
+            if f"memory-{index}" in tensors:
+                player.set_memory(self._game_ids(), tensors[f"memory-{index}"])
+
+    def _game_ids(self) -> np.ndarray:
+        return self.batch.view(seed=0).game_id

@@ -19,8 +19,10 @@ def draw(
     hidden: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor, masks: Array, rng: np.random.Generator
 ) -> tuple[Array, Array, Array]:
     """For each row of `masks`: an action drawn from the policy, its log-probability, and the value."""
-    actions, (log_probs, values) = np.empty(len(masks), np.int64), np.empty((2, len(masks)), np.float32)
-    scratch = np.empty(len(bias), np.int32), np.empty(len(bias), np.float32)
+    actions = np.empty(len(masks), np.int64)
+    log_probs = np.empty(len(masks), np.float32)
+    values = np.empty(len(masks), np.float32)
+    scratch = (np.empty(len(bias), np.int32), np.empty(len(bias), np.float32))
     _draw(*_arrays(hidden, weight, bias), masks, rng.random(len(masks)), *scratch, actions, log_probs, values)
     return actions, log_probs, values
 
@@ -61,10 +63,12 @@ def _output(hidden: Array, row: int, weight: Array, bias: Array, column: int) ->
 @rule
 def _policy(hidden: Array, row: int, weight: Array, bias: Array, mask: Array, legal: Array, log_probs: Array) -> int:
     """List a row's legal actions with their log-probabilities, and return how many there are."""
-    count, top, total = 0, np.float32(-np.inf), np.float32(0)
+    count = 0
+    top = np.float32(-np.inf)
+    total = np.float32(0)
     for action in range(len(mask)):
         legal[np.uint64(count)] = action
-        count += mask[action]
+        count += int(mask[action])
     for index in range(count):
         log_probs[index] = _output(hidden, row, weight, bias, legal[index])
         top = max(top, log_probs[index])
@@ -92,7 +96,8 @@ def _draw(
     for row in range(len(masks)):
         left = draws[row]
         for index in range(_policy(hidden, row, weight, bias, masks[row], legal, legal_log_probs)):
-            actions[row], log_probs[row] = legal[index], legal_log_probs[index]
+            actions[row] = legal[index]
+            log_probs[row] = legal_log_probs[index]
             left -= math.exp(legal_log_probs[index])
             if left < 0:
                 break
@@ -113,12 +118,16 @@ def _forward(
 ) -> None:
     """Row r's legal actions are left in `legal[starts[r] : starts[r + 1]]`."""
     for row in range(len(masks)):
-        start, chosen, entropy = starts[row], -np.inf, 0.0
+        start = starts[row]
+        chosen = -np.inf
+        entropy = 0.0
         starts[row + 1] = start + _policy(hidden, row, weight, bias, masks[row], legal[start:], log_probs[start:])
         for index in range(start, starts[row + 1]):
             entropy -= math.exp(log_probs[index]) * log_probs[index]
-            chosen = log_probs[index] if legal[index] == actions[row] else chosen
-        outputs[0, row], outputs[1, row] = chosen, entropy
+            if legal[index] == actions[row]:
+                chosen = log_probs[index]
+        outputs[0, row] = chosen
+        outputs[1, row] = entropy
         outputs[2, row] = _output(hidden, row, weight, bias, len(bias) - 1)
 
 
@@ -140,9 +149,11 @@ def _backward(
         by_log_prob, by_entropy, by_value = output_gradients[:, row]
         hidden_gradient[row] = 0
         for index in range(starts[row], starts[row + 1] + 1):  # one more, for the value
-            column, gradient = len(weight) - 1, by_value
+            column = len(weight) - 1
+            gradient = by_value
             if index < starts[row + 1]:
-                column, probability = legal[index], math.exp(log_probs[index])
+                column = legal[index]
+                probability = math.exp(log_probs[index])
                 gradient = by_log_prob * (np.float32(column == actions[row]) - probability)
                 gradient -= by_entropy * probability * (log_probs[index] + entropies[row])
             if abs(gradient) < 1e-20:  # a product with it could be subnormal, which is very slow

@@ -1,11 +1,13 @@
 """Whom the learner meets: itself, its past selves and other players, most often those that it loses to."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from agents.learning import recipe
+from agents.learning.ppo import settings as sections
 from agents.networks.checkpoints import Snapshot
+from agents.networks.tensors import under, within
 from tabletop.core.game import Game
 from tabletop.core.players import Player
 
@@ -23,7 +25,7 @@ class Opponent:
 
 
 class League:
-    def __init__(self, settings: recipe.League, players: dict[str, Player]) -> None:
+    def __init__(self, settings: sections.League, players: dict[str, Player]) -> None:
         self._settings = settings
         self.opponents = [Opponent(name, player) for name, player in players.items()]
 
@@ -38,7 +40,9 @@ class League:
 
     def draw_seating(self, game: Game, count: int, rng: np.random.Generator) -> np.ndarray:
         """Who has each seat of `count` new games. A game has at most one kind of opponent."""
-        teams, seats, settings = game.num_teams, game.num_players, self._settings
+        teams = game.num_teams
+        seats = game.num_players
+        settings = self._settings
         if not self.opponents or (teams == 1 and not settings.partners):
             return np.full((count, seats), LEARNER)
         weights = np.array([(1 - opponent.record) ** settings.focus + _LEAST_WEIGHT for opponent in self.opponents])
@@ -57,6 +61,22 @@ class League:
             margins = points[seats == LEARNER, None] - points[seats != LEARNER]
             opponent = self.opponents[seats.max()]
             opponent.record += (float(np.sign(margins).mean() + 1) / 2 - opponent.record) / _MEMORY
+
+    def state_dict(self) -> dict[str, Any]:
+        state: dict[str, Any] = {"league": [{"name": one.name, "record": one.record} for one in self.opponents]}
+        for opponent in self.opponents:
+            if opponent.past_self:
+                state |= under(f"league/{opponent.name}", opponent.past_self.tensors)
+        return state
+
+    def load_state_dict(self, state: dict[str, Any], like: Snapshot) -> None:
+        """Past selves are networks `like` this one."""
+        for stored in state["league"]:
+            tensors = within(f"league/{stored['name']}", state)
+            if tensors:
+                self.admit(stored["name"], like.with_tensors(tensors))
+        for opponent, stored in zip(self.opponents, state["league"], strict=False):  # one never met may be gone
+            opponent.record = float(stored["record"])
 
 
 def _chosen(counts: np.ndarray, places: int, rng: np.random.Generator) -> np.ndarray:

@@ -1,13 +1,19 @@
 """What an update minimises. To change it, copy `ppo_loss`, and give yours as `loss=` or `--loss`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from agents.learning.ppo.policy import Policy
-from agents.learning.recipe import Ppo, scheduled
+from agents.learning.ppo.settings import PpoSection
+from agents.learning.schedules import scheduled
+from agents.networks.devices import seeded
+from tabletop.core.code import code_name
+from tabletop.errors import InputError, brief
 
 
 def ppo_loss(batch: "Minibatch") -> Tensor:
@@ -57,7 +63,7 @@ class Minibatch:
     old_log_probs: Tensor
     old_values: Tensor
     advantages: Tensor
-    settings: Ppo
+    settings: PpoSection
     progress: float
     _policy: Policy
     _old_policy: Policy
@@ -85,7 +91,9 @@ class Minibatch:
     @cached_property
     def logits(self) -> Tensor:
         """[rows, actions]: the log-probability of every action, which is about -1e9 for an illegal one."""
-        return self._policy.logits(self.observations, self.masks) if self._logits is None else self._logits
+        if self._logits is not None:
+            return self._logits
+        return self._policy.logits(self.observations, self.masks)
 
     @cached_property
     def old_logits(self) -> Tensor:
@@ -98,3 +106,44 @@ class Minibatch:
         """Like `logits`, for the averaged weights of `ppo.averaging`."""
         with torch.no_grad():
             return self._average_policy.logits(self.observations, self.masks)
+
+
+def split_loss(result: Any) -> tuple[Tensor, dict[str, float]]:
+    """A loss returns a tensor, or one and a dictionary of figures for the log."""
+    loss, figures = result if isinstance(result, tuple) else (result, {})
+    if not isinstance(loss, Tensor) or loss.numel() != 1:
+        raise TypeError(f"it must return a tensor of one number, not {brief(loss)}")
+    return loss, {f"loss/{name}": torch.as_tensor(value).item() for name, value in figures.items()}
+
+
+def try_loss(loss: Callable[[Minibatch], Any], policy: Policy, settings: PpoSection) -> None:
+    """Take the gradient of a loss on a made-up minibatch, as an update would. The policy does not change."""
+    rows = 32
+    device = policy.device
+    trained = policy.copy()
+    trained.module.train()  # cuDNN takes no gradient of a recurrent layer in evaluation mode
+    observations = torch.zeros(rows, policy.num_inputs, device=device)
+    masks = torch.ones(rows, policy.num_actions, dtype=torch.bool, device=device)
+    actions = torch.zeros(rows, dtype=torch.int64, device=device)
+    numbers = torch.linspace(-1, 0, rows, device=device)
+    try:
+        with seeded(0, device):
+            batch = Minibatch(
+                observations, masks, actions, numbers, numbers, numbers, settings, 0.0, trained, policy, policy
+            )
+            split_loss(loss(batch))[0].backward()
+    except Exception as error:
+        raise InputError(f"the loss {brief(code_name(loss))} failed: {type(error).__name__}: {error}") from error
+
+
+@torch.no_grad()
+def diagnostics(batch: Minibatch) -> dict[str, float]:
+    """SB3's figures, whatever the loss. They are of an update's last minibatch, where the policy has moved most."""
+    log_ratios = batch.log_probs - batch.old_log_probs
+    figures = {
+        "entropy_loss": -batch.entropies,
+        "value_loss": (batch.values - batch.returns).square(),
+        "approx_kl": log_ratios.exp() - 1 - log_ratios,
+        "clip_fraction": ((log_ratios.exp() - 1).abs() > batch.settings.clip).float(),
+    }
+    return {name: values.mean().item() for name, values in figures.items()}

@@ -9,31 +9,48 @@ import torch
 from torch.nn import functional
 
 from agents.learning.contract import Setup
-from agents.learning.devices import find_device, find_dtype
 from agents.learning.ppo import head
+from agents.learning.ppo.settings import Settings
 from agents.learning.ppo.tastes import matching
-from agents.networks.checkpoints import Snapshot, Tensors, checked_tensors
-from agents.networks.dense import Network, draw_actions
+from agents.networks.checkpoints import Snapshot
+from agents.networks.dense import Network, PolicyNetwork, draw_actions
+from agents.networks.devices import find_dtype
 from agents.networks.modules import ModuleNetwork, get_tensors, make_module, set_tensors
+from agents.networks.tensors import Tensors
 from tabletop.errors import InputError
 
 ILLEGAL_LOGIT = -1e9  # finite, so that a probability times its logarithm is 0
+
+
+def make_policy(setup: Setup, extra_inputs: int, rng: np.random.Generator) -> "Policy":
+    if setup.start and not isinstance(setup.start, PolicyNetwork):
+        raise InputError("--init names a value for `master`, which only --algorithm td trains on")
+    if isinstance(setup.start, ModuleNetwork) and not setup.network:
+        raise InputError("to train on from a network of your own, give its factory with --network too")
+    if setup.network:
+        return Policy(setup, extra_inputs, rng)
+    return DensePolicy(setup, extra_inputs, rng)
 
 
 class Policy:
     """A user's module. Weights are float32, and products are taken in `dtype`."""
 
     def __init__(self, setup: Setup, extra_inputs: int, rng: np.random.Generator) -> None:
-        self._setup, self._extra_inputs = setup, extra_inputs
-        reward = setup.recipe.reward
+        self._setup = setup
+        self._settings: Settings = setup.settings
+        self._extra_inputs = extra_inputs
+        reward = self._settings.reward
         score_weight = reward.scale if setup.game.rewards_score else 0.0
-        self._value_weights = score_weight, reward.win_bonus + (reward.scale - score_weight)
-        self.device = find_device(setup.device)
+        self._value_weights = (score_weight, reward.win_bonus + (reward.scale - score_weight))
+        self.device = torch.device(setup.device)
+        precision = self._settings.ppo.precision
+        if setup.network and precision == "auto":  # a user's module may not bear bfloat16
+            precision = "float32"
+        self.dtype = find_dtype(precision, self.device)
         self.entries = np.arange(setup.game.observation_size)
-        precision = setup.recipe.ppo.precision  # a user's module may not bear bfloat16, unless it is asked for
-        self.dtype = torch.float32 if setup.network and precision == "auto" else find_dtype(precision, self.device)
         self.module: Any = self._make_module(rng).to(self.device).eval()
         self.num_inputs = len(self.entries) + extra_inputs
+        self.num_actions = setup.game.num_actions
 
     def _make_module(self, rng: np.random.Generator) -> torch.nn.Module:
         setup = self._setup
@@ -47,7 +64,7 @@ class Policy:
 
     def hidden_matrices(self) -> list[torch.Tensor]:
         """The weights that Muon suits: those of the linear layers that are not the size of an output."""
-        outputs = 1, self._setup.game.num_actions, self._setup.game.num_actions + 1
+        outputs = (1, self.num_actions, self.num_actions + 1)
         layers = (layer for layer in self.module.modules() if isinstance(layer, torch.nn.Linear))
         return [layer.weight for layer in layers if layer.out_features not in outputs]
 
@@ -58,11 +75,9 @@ class Policy:
         set_tensors(self.module, tensors)
 
     def snapshot(self) -> Snapshot:
-        return self.snapshot_from(self.tensors())
-
-    def snapshot_from(self, tensors: Tensors) -> Snapshot:
-        assert self._setup.network
-        return ModuleNetwork(self._setup.network, self._setup.game, tensors, self._extra_inputs, self._value_weights)
+        setup = self._setup
+        assert setup.network
+        return ModuleNetwork(setup.network, setup.game, self.tensors(), self._extra_inputs, self._value_weights)
 
     def copy(self) -> Self:
         twin = copy.copy(self)
@@ -99,7 +114,9 @@ class Policy:
         return logits.gather(1, actions[:, None])[:, 0], entropies, values, logits
 
     def _precision(self) -> contextlib.AbstractContextManager[Any]:
-        return contextlib.nullcontext() if self.dtype == torch.float32 else torch.autocast(self.device.type, self.dtype)
+        if self.dtype == torch.float32:
+            return contextlib.nullcontext()
+        return torch.autocast(self.device.type, self.dtype)
 
 
 def _normalised(logits: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
@@ -107,7 +124,7 @@ def _normalised(logits: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
 
 
 class Dense(torch.nn.Module):
-    """`agents.networks.dense.Network` in torch."""
+    """`agents.Network` in torch."""
 
     def __init__(self, layers: list[tuple[np.ndarray, np.ndarray]]) -> None:
         super().__init__()
@@ -132,7 +149,9 @@ class DensePolicy(Policy):
     """The built-in network. In its tensors an ignored entry has zeros, and a snapshot has no weights for a taste."""
 
     def _make_module(self, rng: np.random.Generator) -> torch.nn.Module:
-        game, ppo, start = self._setup.game, self._setup.recipe.ppo, self._setup.start
+        game = self._setup.game
+        start = self._setup.start
+        ppo = self._settings.ppo
         ignored = [entry for pattern in ppo.ignore for entry in matching(game, "ppo.ignore", pattern)]
         self.entries = np.setdiff1d(self.entries, np.array(ignored, np.int64))
         if not len(self.entries):
@@ -141,11 +160,19 @@ class DensePolicy(Policy):
         self._sizes = [game.observation_size + self._extra_inputs, *ppo.hidden, game.num_actions + 1]
         if start is None:
             return self._module_of(Network.untrained(self._sizes, rng).tensors)
+        hidden = Network(start.tensors).sizes[1:-1]
+        if hidden != list(ppo.hidden):
+            raise InputError(
+                f"ppo.hidden is {list(ppo.hidden)}, but --init keeps its layers, {hidden}: remove that key"
+            )
         first = np.pad(start.tensors["0.weight"], ((0, 0), (0, self._extra_inputs)))
         return self._module_of(start.tensors | {"0.weight": first})
 
     def _module_of(self, tensors: Tensors) -> Dense:
-        (weight, bias), *rest = Network(checked_tensors("the network", tensors, self._sizes)).layers
+        network = Network(tensors)
+        if network.sizes != self._sizes:
+            raise InputError(f"its weights are not those of a network of sizes {self._sizes}")
+        (weight, bias), *rest = network.layers
         return Dense([(weight.take(self._columns, axis=1), bias), *rest])
 
     def hidden_matrices(self) -> list[torch.Tensor]:
@@ -154,7 +181,8 @@ class DensePolicy(Policy):
     def tensors(self) -> Tensors:
         tensors: Tensors = {}
         for index, (weight, bias) in enumerate(self.module.layers):
-            tensors |= {f"{index}.weight": weight.numpy(force=True), f"{index}.bias": bias.numpy(force=True)}
+            tensors[f"{index}.weight"] = weight.numpy(force=True)
+            tensors[f"{index}.bias"] = bias.numpy(force=True)
         first = np.zeros((self._sizes[1], self._sizes[0]))
         first[:, self._columns] = tensors["0.weight"]
         return Network(tensors | {"0.weight": first}).tensors
@@ -162,10 +190,10 @@ class DensePolicy(Policy):
     def restore(self, tensors: Tensors) -> None:
         self.module.load_state_dict(self._module_of(tensors).state_dict())
 
-    def snapshot_from(self, tensors: Tensors) -> Snapshot:
-        size = self._setup.game.observation_size
-        tensors = tensors | {"0.weight": tensors["0.weight"][:, :size]}
-        return Network(checked_tensors("a snapshot", tensors, [size, *self._sizes[1:]]), self._value_weights)
+    def snapshot(self) -> Snapshot:
+        tensors = self.tensors()
+        without_taste = tensors["0.weight"][:, : self._setup.game.observation_size]
+        return Network(tensors | {"0.weight": without_taste}, self._value_weights)
 
     def draw(self, inputs: torch.Tensor, masks: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         if self.device.type != "cpu":

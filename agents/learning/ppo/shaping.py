@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from agents.learning.ppo.settings import Reward
 from agents.learning.ppo.tastes import matching
-from agents.learning.recipe import Reward
 from tabletop.core.game import Game
 
 
@@ -17,7 +17,9 @@ class Shaping:
         self._until = reward.shaping_until
 
     def strength(self, progress: float) -> float:
-        return max(1 - progress / self._until, 0) if len(self._entries) and self._until else 0
+        if not (len(self._entries) and self._until):
+            return 0
+        return max(1 - progress / self._until, 0)
 
     def potential(self, observations: np.ndarray) -> np.ndarray:
         """A seat is paid the change in this from each of its decisions to its next."""

@@ -4,7 +4,7 @@ import fnmatch
 
 import numpy as np
 
-from agents.learning.recipe import Recipe
+from agents.learning.ppo.settings import Settings
 from tabletop.core.game import Game
 from tabletop.errors import InputError, brief, one_of, suggestion
 
@@ -14,7 +14,8 @@ def matching(game: Game, key: str, pattern: str) -> list[int]:
     names = game.observation_names
     if pattern in names:  # even if it holds a bracket
         return [names.index(pattern)]
-    if entries := [entry for entry, name in enumerate(names) if fnmatch.fnmatchcase(name, pattern)]:
+    entries = [entry for entry, name in enumerate(names) if fnmatch.fnmatchcase(name, pattern)]
+    if entries:
         return entries
     raise InputError(f"{key}: {brief(pattern)} matches no entry of the observation: {suggestion(pattern, names)}")
 
@@ -22,25 +23,30 @@ def matching(game: Game, key: str, pattern: str) -> list[int]:
 class Tastes:
     """A taste is `size` numbers of about unit size, one for each entry that it pays for. All zeros is no taste."""
 
-    def __init__(self, game: Game, recipe: Recipe) -> None:
-        self._game, self._settings = game, recipe.tastes
-        self._terms = recipe.tastes.terms
+    def __init__(self, game: Game, settings: Settings) -> None:
+        self._game = game
+        self._settings = settings.tastes
+        self._terms = settings.tastes.terms
         if self._terms and self._terms[0].follows:
             raise InputError("tastes.terms.follows: the first term has none before it to follow")
         self._groups = [matching(game, "tastes.terms.observation", term.observation) for term in self._terms]
         entries = [entry for group in self._groups for entry in group]
         units = [term.unit for term, group in zip(self._terms, self._groups, strict=True) for _ in group]
-        self._has_own_score = bool(recipe.tastes.own_score and game.rewards_score)
+        self._has_own_score = bool(settings.tastes.own_score and game.rewards_score)
         if self._has_own_score:
-            entries.append(one_of("tastes.own_score", recipe.tastes.own_score, game.observation_names))
-            units.append(recipe.reward.scale)
-        self.size, self._entries, self._units = len(entries), np.array(entries, np.int64), np.array(units, np.float32)
+            entries.append(one_of("tastes.own_score", settings.tastes.own_score, game.observation_names))
+            units.append(settings.reward.scale)
+        self.size = len(entries)
+        self._entries = np.array(entries, np.int64)
+        self._units = np.array(units, np.float32)
         layout = game.rules.OBSERVATION
-        self._slopes, self._offsets = np.array([layout.slope, layout.offset], np.float32)[:, self._entries]
+        self._slopes = np.array(layout.slope, np.float32)[self._entries]
+        self._offsets = np.array(layout.offset, np.float32)[self._entries]
 
     def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """[count, seats, size], for new games."""
-        teams, parts = self._game.num_teams, []
+        teams = self._game.num_teams
+        parts = []
         if not self.size:
             return np.zeros((count, self._game.num_players, 0), np.float32)
         for term, group in zip(self._terms, self._groups, strict=True):

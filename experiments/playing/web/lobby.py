@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import agents
+from agents.players.spec import parse
 from experiments.games import PACKAGES, find_game
 from tabletop.compiled.records import MAX_PLAYERS
 from tabletop.core.game import Game
@@ -34,7 +35,7 @@ class Lobby:
             for mode in _modes_of(game):
                 if mode.name not in self._modes:
                     self._modes[mode.name], self._games[mode.name] = mode, _every_size(source, own | dict(mode.options))
-        named = [os.fspath(one) for one in _listed(players)]
+        named = [one if isinstance(one, str) else str(parse(one)) for one in _listed(players)]
         self.players = list(dict.fromkeys([*named, *_BUILT_IN]))
         for name in named:
             self._check_plays_something(name)

@@ -6,12 +6,13 @@ import time
 
 import numpy as np
 
+from agents.players.spec import Champion, Master, Mcts, Script, parse
 from experiments.playing.web.lobby import Lobby
 from tabletop.core.asking import choose
 from tabletop.core.game import Game
 from tabletop.errors import InputError
 
-_COMPILED = ("heuristic", "champion", "master", "mcts")  # the quickest first. A user's own player is never called.
+_COMPILED = (Script, Champion, Master, Mcts)  # the quickest first. A user's own player is never called.
 
 
 class WarmUp(threading.Thread):
@@ -29,7 +30,7 @@ class WarmUp(threading.Thread):
         began = time.monotonic()
         for kind in _COMPILED:
             for name in self._lobby.players:
-                if name.partition(":")[0] == kind:
+                if isinstance(parse(name), kind) and not parse(name).factory:
                     self._try_on_each_game(name)
         print(f"Compiled in {time.monotonic() - began:.0f} s: every player is ready.", flush=True)
 

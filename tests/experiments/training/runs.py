@@ -6,8 +6,8 @@ import numpy as np
 
 import agents
 import experiments
-from agents.learning.ppo.learner import Learner
-from agents.networks.checkpoints import read_tensors
+from agents.learning.ppo.learner import Ppo
+from agents.networks.tensors import read_tensors
 from experiments.training.run_folder import read_metrics, snapshots
 
 TINY = """
@@ -29,6 +29,7 @@ snapshots = 4
 games = 20
 every = 1000
 """
+SMALL = {"ppo": {"hidden": [8], "games": 16, "rollout_steps": 24, "minibatch": 128}, "evaluation": {"games": 4}}
 
 
 def tiny_config(folder, text=TINY):
@@ -37,11 +38,12 @@ def tiny_config(folder, text=TINY):
 
 
 def train(folder, name="run", **settings):
-    return experiments.train("wavelength", config=tiny_config(folder), out=folder / name, **settings)
+    text = TINY.replace("hidden = [8]", "") if "network" in settings else TINY
+    return experiments.train("wavelength", config=tiny_config(folder, text), out=folder / name, **settings)
 
 
 def weights(run, name="last"):
-    return read_tensors(run / "checkpoints" / f"{name}.safetensors", 2)[0]
+    return read_tensors(run / "checkpoints" / f"{name}.safetensors", 3)[0]
 
 
 def contents(folder):
@@ -59,8 +61,8 @@ def assert_same_run(run, unbroken):
 
 
 def interrupt_each_update(monkeypatch):
-    iterate = Learner.iterate
-    monkeypatch.setattr(Learner, "iterate", lambda *given: signal.raise_signal(signal.SIGINT) or iterate(*given))
+    iterate = Ppo.iterate
+    monkeypatch.setattr(Ppo, "iterate", lambda *given: signal.raise_signal(signal.SIGINT) or iterate(*given))
 
 
 def rival(game):

@@ -9,7 +9,7 @@ import time
 import pytest
 
 import experiments
-from experiments.training import run as run_module
+from experiments.training import loop as run_module
 from experiments.training.run_folder import read_metrics
 from tabletop import InputError
 from tabletop.core import watchdog
@@ -65,7 +65,7 @@ def test_a_run_killed_in_mid_write_ends_on_the_same_weights(tmp_path, unbroken):
     program = """if True:
         import itertools, os, sys
         from experiments import cli
-        from experiments.training import run
+        from experiments.training import loop as run
         run._SECONDS_BETWEEN_SAVES, run._WORK_BETWEEN_SAVES, writes = 0, 0, itertools.count()
         os.fsync = lambda file: next(writes) < 40 or os.ftruncate(file, 10) or os.kill(os.getpid(), 9)
         cli.main(sys.argv[1:])

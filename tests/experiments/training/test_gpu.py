@@ -20,6 +20,7 @@ SETTINGS = {
     "built in": {},
     "bfloat16": {"tune": {"ppo.precision": "bfloat16", "ppo.optimiser": "muon"}},
     "own code": {"network": own.Net, "loss": own.kl_penalty},
+    "recurrent": {"network": own.Recurrent, "loss": own.kl_penalty},
 }
 
 

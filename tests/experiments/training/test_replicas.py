@@ -11,8 +11,9 @@ import pytest
 from torch import distributed
 
 import agents
-from agents.learning.ppo.learner import Learner
-from experiments.training import run as run_module
+from agents.learning.ppo.learner import Ppo
+from agents.networks.tensors import read_tensors, within
+from experiments.training import loop as run_module
 from experiments.training.run_folder import read_metrics, read_summary
 from tabletop import InputError
 from tests.experiments.training.runs import assert_same_run, tiny_config, train
@@ -28,10 +29,10 @@ def unbroken(tmp_path_factory):
 
 
 def test_each_replica_plays_games_of_its_own(unbroken):
-    tensors = agents.networks.checkpoints.read_tensors(unbroken / "resume.safetensors", 1)[0]
+    tensors = read_tensors(unbroken / "resume.safetensors", 2)[0]
     own = (
-        agents.networks.checkpoints.within("tables", tensors),
-        agents.networks.checkpoints.within("replica-1/tables", tensors),
+        within("learner/tables", tensors),
+        within("learner/replica-1/tables", tensors),
     )
     assert own[0].keys() == own[1].keys() and not set(own[0]["seeds"].tolist()) & set(own[1]["seeds"].tolist())
     assert {f"win_rate/{name}" for name in FIELD} <= read_metrics(unbroken)[-1].keys()
@@ -44,8 +45,8 @@ def test_a_dead_replica_stops_the_run_in_one_line_and_two_nodes_finish_it_exactl
             os.kill(replica.pid, signal.SIGKILL)
         return iterate(learner, progress)
 
-    iterate = Learner.iterate
-    monkeypatch.setattr(Learner, "iterate", iterate_or_kill)
+    iterate = Ppo.iterate
+    monkeypatch.setattr(Ppo, "iterate", iterate_or_kill)
     monkeypatch.setattr(run_module, "_SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr(run_module, "_WORK_BETWEEN_SAVES", 0)
     with pytest.raises(InputError, match="another replica has stopped") as caught:

@@ -4,10 +4,13 @@ import errno
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import experiments
 import wavelength_env
+from agents import Network, save_checkpoint
+from agents.players.shipped import MASTERS
 from experiments.training import run_folder
 from tabletop import InputError
 from tabletop.errors import InputWarning
@@ -18,6 +21,7 @@ DECK = "left,right,clue,position\n" + "".join(
     f"Cold,Hot,thing {name},{5 * place}\n" for place, name in enumerate("abcdefghijklmnopqrst")
 )
 FILES = {"options": {"deck": "deck.csv"}, "init": "start.safetensors", "against": "sample:rival.safetensors"}
+OLDEST = FILES | {"tune": {"evaluation.start": False}}  # as runs were before they kept copies
 
 
 def carry_on(out="run", **settings):
@@ -32,7 +36,9 @@ def begun(tmp_path_factory):
         patch.chdir(folder)
         Path("deck.csv").write_text(DECK)
         for seed, name in enumerate(("start", "rival")):
-            untrained_checkpoint(Path(f"{name}.safetensors"), wavelength_env.game(deck="deck.csv"), seed=seed)
+            game = wavelength_env.game(deck="deck.csv")
+            sizes = [game.observation_size, 8, game.num_actions + 1]
+            save_checkpoint(f"{name}.safetensors", Network.untrained(sizes, np.random.default_rng(seed)), game)
         train(folder, "whole", steps=400, **FILES)
         interrupt_each_update(patch)
         with pytest.raises(KeyboardInterrupt):
@@ -106,7 +112,13 @@ def test_a_damaged_copy_is_never_taken_for_the_file(project):
         carry_on()
 
 
-def test_a_run_of_the_first_release_has_no_copies_and_gains_them(project):
+def test_a_run_that_has_no_copies_gains_them(project, monkeypatch):
+    for name in ("run", "whole"):
+        shutil.rmtree(name)
+    train(project, "whole", steps=400, **OLDEST)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        interrupt_each_update(patch)
+        train(project, steps=400, **OLDEST)
     shutil.rmtree("run/inputs")
     Path("start.safetensors").unlink()
     for name in ("deck.csv", "rival.safetensors"):
@@ -165,3 +177,30 @@ def test_a_view_that_another_program_has_open_stops_nothing(project, monkeypatch
         carry_on(project / "run")
     assert capsys.readouterr().err.count(f"{name} cannot be updated") == 1
     assert_same_run(carry_on(), project / "whole")
+
+
+NORIA = {"ppo": {"hidden": [4], "games": 4, "rollout_steps": 13}, "evaluation": {"games": 1, "held_out": ["random"]}}
+
+
+@pytest.mark.parametrize(
+    "role",
+    [{"imitation.teacher": "master:1", "imitation.until": 1}, {"league.opponents": ["master"], "league.self_play": 0}],
+    ids=["teacher", "rival"],
+)
+def test_a_run_with_master_resumes_exactly_in_the_middle_of_its_turns(tmp_path, monkeypatch, role):
+    settings = {"options": {"num_players": 2}, "config": NORIA, "tune": role, "steps": 250, "resume": True}
+    whole = experiments.train("noria", out=tmp_path / "whole", **settings)
+    interrupt_each_update(monkeypatch)
+    while not run_folder.fingerprint_of([tmp_path / "run"]) or not run_folder.read_summary(tmp_path / "run").finished:
+        with pytest.raises(KeyboardInterrupt):
+            experiments.train("noria", out=tmp_path / "run", **settings)
+    assert_same_run(tmp_path / "run", whole)
+
+
+def test_a_critic_may_be_named_again_by_any_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(MASTERS / "noria.safetensors", "critic.safetensors")
+    settings = {"config": NORIA, "out": "run", "resume": True}
+    experiments.train("noria", tune={"reward.critic": "critic.safetensors"}, steps=1, **settings)
+    experiments.train("noria", tune={"reward.critic": "./critic.safetensors"}, steps=200, **settings)
+    assert run_folder.read_summary(Path("run")).steps >= 200

@@ -1,7 +1,11 @@
 import json
+import os
 import random
 import shutil
-from pathlib import Path
+import subprocess
+import sys
+import tomllib
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,11 +15,13 @@ import agents
 import experiments
 import noria_env
 import wavelength_env
+from agents.networks import checkpoints
+from benchmarks import poker
 from experiments.training import run_folder
+from experiments.training.display import Display
+from tabletop import InputError
 from tabletop.core.matches import one_against_many
-from tests.experiments.training.runs import TINY, tiny_config, train, weights
-
-SAMPLES = Path(__file__).parents[2] / "samples"
+from tests.experiments.training.runs import SMALL, TINY, tiny_config, train, weights
 
 
 @pytest.fixture(scope="module")
@@ -54,14 +60,14 @@ def test_each_seed_of_an_experiment_is_the_run_of_that_seed(run, tmp_path):
 
 def test_a_best_response_meets_only_its_target(run, tmp_path):
     response = train(tmp_path, against=run, init=run)
-    stored = agents.networks.checkpoints.read_tensors(response / "resume.safetensors", 1)[1]
-    assert [opponent["name"] for opponent in stored["learner"]["league"]] == [str(run)]
-    assert [name for name in stored["best"] if name.startswith("win_rate/")] == [f"win_rate/{run}"]
+    stored = tomllib.loads((response / "config.toml").read_text())
+    assert stored["league"]["opponents"] == stored["evaluation"]["opponents"] == [str(run)]
+    assert [name for name in run_folder.read_metrics(response)[-1] if "win_rate/" in name] == [f"win_rate/{run}"]
     with pytest.raises(ValueError, match="no rival"):
         train(tmp_path, "coop", against="heuristic", options={"mode": "coop"})
 
 
-@pytest.mark.parametrize("options", [{"mode": "coop", "num_players": 2}, {"max_turns": 1}, {"reward": "win"}], ids=str)
+@pytest.mark.parametrize("options", [{"max_turns": 1}, {"reward": "win"}], ids=str)
 def test_other_tables_train_too(tmp_path, options):
     assert np.isfinite(run_folder.read_metrics(train(tmp_path, options=options))[-1]["value_loss"])
 
@@ -81,19 +87,61 @@ def test_self_play_alone_learns_to_beat_random_players(tmp_path):
     assert one_against_many(game, agents.load(run, game), agents.load("random", game), 200, 1).win_shares.mean() > 0.8
 
 
-def test_the_sample_run_of_version_1_carries_on(tmp_path):
-    shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
-    before = run_folder.read_metrics(tmp_path / "run")
-    after = run_folder.read_metrics(experiments.train("wavelength", out=tmp_path / "run", resume=True, steps=2000))
-    assert after[: len(before)] == before
-    assert before[-1]["steps"] < 2000 <= after[-1]["steps"]
+def test_a_co_operative_table_trains(tmp_path):
+    options = {"mode": "coop", "num_players": 2}
+    run = experiments.train("wavelength", options=options, config=SMALL, steps=400, out=tmp_path)
+    assert "win_rate/co-op" in run_folder.read_metrics(run)[-1]
 
 
-def test_the_sample_sweep_of_version_2_carries_on_with_its_own_copies(tmp_path):
-    sweep = shutil.copytree(SAMPLES / "sweep-v2", tmp_path / "sweep")
-    run = sweep / "ppo.clip=0.1" / "seed-0"
-    before = run_folder.read_metrics(run)
-    experiments.train("wavelength", out=sweep, resume=True, steps=600)
-    after = run_folder.read_metrics(run)
-    assert after[: len(before)] == before and before[-1]["steps"] < 600 <= after[-1]["steps"]
-    assert "win_rate/rival" in after[-1]
+@pytest.mark.parametrize("steps", [4000, 12_000])
+def test_a_run_of_any_length_is_evaluated_ten_times_after_its_start_and_each_row_is_passed_on(tmp_path, steps):
+    passed = []
+    run = experiments.train("wavelength", config=SMALL, steps=steps, out=tmp_path, on_metrics=passed.append)
+    assert passed == run_folder.read_metrics(run)
+    assert sum("merit" in row for row in passed) == 1 + 10
+    assert 0 < passed[-1]["habit/Distance from the target/distance"] < 100
+    assert isinstance(passed[-1]["steps"], int)
+
+
+def test_the_log_gives_the_time_left(run, capsys):
+    job = SimpleNamespace(combination="", seed=0, tensorboard=False)
+    Display(run, job).show({"steps": 1000, "seconds": 30}, progress=0.25, best="")
+    assert "0:30,   1:30 left" in capsys.readouterr().err
+
+
+def test_the_rows_of_runs_in_other_processes_are_passed_on_in_this_one(tmp_path):
+    passed = []
+    config = SMALL | {"seeds": [3, 4]}
+    out = experiments.train("wavelength", config=config, steps=600, out=tmp_path, workers=2, on_metrics=passed.append)
+    for seed in (3, 4):
+        rows = run_folder.read_metrics(out / f"seed-{seed}")
+        assert [row for row in passed if row["seed"] == seed] == [row | {"seed": seed} for row in rows]
+
+
+def test_a_new_games_player_samples_by_its_bare_name_and_norias_does_not(tmp_path):
+    for game, samples in ((poker.game(), True), (noria_env.game(), False)):
+        config = SMALL | {"evaluation": {"games": 2, "held_out": ["random"]}}
+        run = experiments.train(game, config=config, steps=1, out=tmp_path / game.name)
+        assert agents.load(run, game).sample == samples
+
+
+def test_a_save_of_any_size_opens(run, tmp_path, monkeypatch):
+    resume = shutil.copytree(run, tmp_path / "run") / "resume.safetensors"
+    monkeypatch.setattr(checkpoints, "_HEADER_ROOM", 0)
+    monkeypatch.setattr(checkpoints, "MAX_BYTES", resume.stat().st_size // 2)
+    assert run_folder.read_summary(train(tmp_path, resume=True, seed=5, steps=3500)).steps >= 3500
+
+
+def test_a_network_too_large_for_a_checkpoint_is_refused_before_it_trains(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoints, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="limit is 2 GB"):
+        train(tmp_path)
+    assert not (tmp_path / "run").exists()
+
+
+def test_training_works_without_the_compiler(tmp_path):
+    tunes = ["ppo.games=2", "ppo.rollout_steps=8", "ppo.hidden=[2]", "evaluation.games=1"]
+    command = [sys.executable, "-m", "experiments", "train", "wavelength", "--set=max_turns=2", "--steps=1"]
+    command += [f"--out={tmp_path}", *(f"--tune={one}" for one in tunes)]
+    done = subprocess.run(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

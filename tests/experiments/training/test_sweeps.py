@@ -5,10 +5,18 @@ import pytest
 
 import experiments
 from experiments import cli
-from experiments.training import config as configs
 from experiments.training import run_folder, sweeps
+from experiments.training.config import from_mapping, read_config
 from tabletop import InputError
-from tests.experiments.training.runs import TINY, assert_same_run, contents, interrupt_each_update, tiny_config, train
+from tests.experiments.training.runs import (
+    SMALL,
+    TINY,
+    assert_same_run,
+    contents,
+    interrupt_each_update,
+    tiny_config,
+    train,
+)
 
 SWEEP = f"seeds = [0, 1]{TINY}[sweep]\nppo.clip = [0.1, 0.3]\n'ppo.hidden' = [[8], [4, 4]]".replace("3000", "400")
 NAMES = [f"ppo.clip={clip},ppo.hidden={hidden}" for clip in (0.1, 0.3) for hidden in ("4_4", "8")]
@@ -65,14 +73,14 @@ def test_a_run_that_diverges_stops_no_other(tmp_path):
 
 def test_the_ways_to_write_a_sweep_agree(tmp_path):
     texts = "[sweep]\nppo.clip = [1, 2]\nseeds = [3]", "seeds = [3]\n[sweep.ppo]\nclip = [1, 2]"
-    found = [configs.read_settings(tiny_config(tmp_path, text)) for text in texts]
-    found.append(configs.from_mapping({"sweep": {"ppo.clip": range(1, 3), "seed": (3,)}}, "config"))
-    assert found == [{"seeds": [3], "sweep": {"ppo.clip": [1, 2]}}] * 3
+    found = [read_config(tiny_config(tmp_path, text)).settings for text in texts]
+    found.append(from_mapping({"sweep": {"ppo.clip": range(1, 3), "seed": (3,)}}, "config").settings)
+    assert found == [{"seeds": [3], "sweep.ppo.clip": [1, 2]}] * 3
 
 
 def test_folders_have_distinct_names_that_any_file_system_takes():
     against = ["../a/best", "b\\Best", "mcts:20", "..", ""]
-    names = sweeps.combinations({"against": against, "steps": [2e6]}, 1)
+    names = sweeps.Sweep([from_mapping({"sweep": {"against": against, "steps": [2e6]}}, "")], None).combinations()
     assert list(names) == [f"against={one},steps=2000000" for one in ("best", "Best~2", "mcts-20", "none", "none~2")]
 
 
@@ -89,3 +97,12 @@ def test_the_report_ranks_by_the_last_evaluation_with_students_interval(sweep, t
     assert table.columns[2:5].tolist() == ["ppo.hidden", "ppo.clip", "seeds"]
     assert table.win_rate_high.tolist() == pytest.approx([wins + 12.7062 * 0.01 for wins in (0.6, 0.5, 0.4, 0.3)])
     assert "<td>1</td><td>[8]</td><td>0.1</td><td>2</td><td>60.0%</td><td>47.3% to 72.7%</td>" in page.read_text()
+
+
+def test_a_shared_setting_need_take_effect_in_only_one_combination_and_a_swept_one_in_all(tmp_path):
+    config = SMALL | {"steps": 1, "sweep": {"ppo.averaging": [0, 0.5]}}
+    out = experiments.train("wavelength", config=config, tune={"ppo.magnet": 0.3}, out=tmp_path / "out")
+    magnets = [read_config(out / f"ppo.averaging={one}/config.toml").settings["ppo.magnet"] for one in (0, 0.5)]
+    assert magnets == [0, 0.3]
+    with pytest.raises(InputError, match=r"ppo\.magnet would have no effect"):
+        experiments.train("wavelength", config=config, tune={"sweep.ppo.magnet": [0.3]}, out=tmp_path / "other")

@@ -1,4 +1,4 @@
-"""Training many runs: in turn, in processes on this machine, or on a Ray cluster. It loads no torch of itself."""
+"""Training many runs: in turn, in processes on this machine, or on a Ray cluster."""
 
 import contextlib
 import sys
@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agents.learning.replicas import Replicas
-from experiments.training import run_folder
+from experiments.training import replicas, run_folder
+from experiments.training.following import Follower, OnMetrics
 from experiments.training.job import Job
+from experiments.training.loop import Run
 from experiments.training.saves import read_save
 from experiments.workers.executors import completed, modules_behind, open_executor
 from experiments.workers.signals import sigterm_as_interrupt
-from tabletop.errors import InputError, require
+from tabletop.errors import InputError
 from tabletop.storage import folders
 from tabletop.storage.files import write_atomically
 
@@ -22,15 +24,24 @@ LEG_SECONDS = 15.0
 Files = dict[str, bytes]  # by path within a run folder
 
 
-def spread(jobs: dict[Path, Job], held: Path, *, workers: int, ray: str | None, group: Replicas | None) -> None:
+def launch(
+    jobs: dict[Path, Job],
+    held: Path,
+    *,
+    workers: int,
+    ray: str | None,
+    group: Replicas | None,
+    on_metrics: OnMetrics | None,
+) -> None:
     """Run each job into its folder, which is `held` or lies in it. In a sweep, one failure stops no other run."""
     failures: list[str] = []
+    follower = Follower(jobs, on_metrics)
     try:
         with sigterm_as_interrupt():
             if ray:
-                failures += _on_cluster(jobs, held, ray)
+                failures += _on_cluster(jobs, held, ray, follower)
             else:
-                failures += _on_this_machine(jobs, held, min(workers, len(jobs)), group)
+                failures += _on_this_machine(jobs, held, min(workers, len(jobs)), group, follower)
     except KeyboardInterrupt as error:
         raise KeyboardInterrupt(str(error) or "interrupted and saved: --resume carries on") from None
     if failures:
@@ -43,24 +54,24 @@ def _holding(place: Path, held: Path) -> contextlib.AbstractContextManager[None]
     return folders.held(place)
 
 
-def _on_this_machine(jobs: dict[Path, Job], held: Path, workers: int, group: Replicas | None) -> list[str]:
+def _on_this_machine(
+    jobs: dict[Path, Job], held: Path, workers: int, group: Replicas | None, follower: Follower
+) -> list[str]:
     """Leaving the executor signals each run, which saves. A run whose worker dies goes on from its last save."""
     places = list(jobs)
+    on_metrics = {place: follower.of(place) for place in places} if workers == 1 else {}
 
     def train(index: int) -> str:
-        require("torch", "train")
-        from experiments.training import replicas, run
-
         place = places[index]
         job = jobs[place]
         try:
             with _holding(place, held):
-                if job.config.replicas > 1:
-                    replicas.lead(job, place, group)
+                if job.spec.replicas > 1:
+                    replicas.lead(job, place, group, on_metrics.get(place))
                     return ""
                 if workers > 1:
                     job = replicas.on_own_gpu(job, index)
-                run.Run(job, place, read_save(place, job)).carry_on()
+                Run(job, place, read_save(place, job), on_metrics=on_metrics.get(place)).carry_on()
         except InputError as error:
             if group or not job.combination:
                 raise
@@ -68,7 +79,9 @@ def _on_this_machine(jobs: dict[Path, Job], held: Path, workers: int, group: Rep
         return ""
 
     with open_executor(workers=workers, tasks_save=True) as executor:
-        outcomes = completed(executor, train, range(len(places)), at_once=workers)
+        outcomes = completed(
+            executor, train, range(len(places)), at_once=workers, meanwhile=None if on_metrics else follower.look
+        )
         return [failure for failure in outcomes if failure]
 
 
@@ -90,13 +103,9 @@ class _Runner:
     seconds: float
 
     def __call__(self, leg: _Leg) -> _Leg:
-        require("torch", "train")
-        from experiments.training import run
-
         job = self.jobs[leg.job]
         if job.device.startswith("cuda"):  # Ray shows a task only its own GPU
             job = replace(job, device="cuda")
-        run.check(job)
         with tempfile.TemporaryDirectory(prefix="tabletop-") as name:
             folder = Path(name)
             _write(folder, leg.files)
@@ -104,7 +113,7 @@ class _Runner:
                 save = read_save(folder, job)
                 # The first leg only sets the run up, so that no checkpoint comes home before a way to resume.
                 seconds = self.seconds if save else 0
-                is_finished = run.Run(job, folder, save).carry_on(seconds)
+                is_finished = Run(job, folder, save).carry_on(seconds)
             except InputError as error:
                 message = str(error).replace(name, self.places[leg.job])
                 if not job.combination:
@@ -115,14 +124,14 @@ class _Runner:
         return _Leg(leg.job, files, is_finished)
 
 
-def _on_cluster(by_place: dict[Path, Job], held: Path, address: str) -> list[str]:
+def _on_cluster(by_place: dict[Path, Job], held: Path, address: str, follower: Follower) -> list[str]:
     places = list(by_place)
     jobs = list(by_place.values())
     runner = _Runner(jobs, [str(place) for place in places], LEG_SECONDS)
     players = [player for job in jobs for player in job.players.values() if player]
     modules = modules_behind(jobs[0].game, players)
     modules += [module for job in jobs for module in job.modules]
-    threads = max(job.config.threads for job in jobs)
+    threads = max(job.spec.threads for job in jobs)
     device = next((job.device for job in jobs if job.device != "cpu"), "cpu")
     failures = []
 
@@ -131,6 +140,7 @@ def _on_cluster(by_place: dict[Path, Job], held: Path, address: str) -> list[str
             failures.append(leg.failure)
         else:
             _bring_home(places[leg.job], leg.files)
+            follower.look()
 
     with contextlib.ExitStack() as stack:
         cluster = stack.enter_context(open_executor(ray=address, modules=modules, threads=threads, device=device))

@@ -1,34 +1,26 @@
-"""The hyperparameters of training. A pair is a schedule, from its first value at the start to its second at the end.
-
-The defaults here are the first release's, which its configs rely on. Today's are in `experiments/configs/`.
-"""
+"""PPO's settings, a class for each section of a config. Each game's recipe in `experiments/configs/` changes some."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from agents.learning.td.settings import Td
+from agents.learning.contract import PlayerName
+from agents.learning.schedules import Share, ShareSchedule, Weight, WeightSchedule, make_pairs
 from tabletop.storage.schema import Stored
 
-Share = Annotated[float, Meta(ge=0, le=1)]
-Weight = Annotated[float, Meta(ge=0, le=1000)]
-Names = Annotated[tuple[str, ...], Meta(max_length=100)]
+Patterns = Annotated[tuple[str, ...], Meta(max_length=100)]
 
 
-def scheduled(pair: tuple[float, float], progress: float) -> float:
-    return pair[0] + progress * (pair[1] - pair[0])
-
-
-class Ppo(Stored, frozen=True):
+class PpoSection(Stored, frozen=True):
     hidden: Annotated[tuple[Annotated[int, Meta(ge=1, le=16384)], ...], Meta(max_length=64)] = (128, 128)
-    ignore: Names = ()  # patterns, such as "islands.*", for entries of the observation that the network does without
+    ignore: Patterns = ()  # such as "islands.*", for entries of the observation that the network does without
     games: Annotated[int, Meta(ge=1, le=1 << 18)] = 512  # played at once
     rollout_steps: Annotated[int, Meta(ge=2, le=1 << 14)] = 128  # in each game, by all its seats, between updates
     epochs: Annotated[int, Meta(ge=1, le=1000)] = 1
     minibatch: Annotated[int, Meta(ge=2, le=1 << 24)] = 2048
     optimiser: Literal["adam", "muon"] = "adam"
-    learning_rate: tuple[Share, Share] = (2e-3, 2e-4)
-    entropy: tuple[Weight, Weight] = (0.03, 0.003)
+    learning_rate: ShareSchedule = (2e-3, 2e-4)
+    entropy: WeightSchedule = (0.03, 0.003)
     gamma: Share = 1.0
     gae_lambda: Share = 0.9
     clip: Weight = 0.2
@@ -38,6 +30,9 @@ class Ppo(Stored, frozen=True):
     averaging: Share = 0.0  # a snapshot averages the weights over about this share of the updates so far
     magnet: Weight = 0.0  # the weight of the KL divergence from that average
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+
+    def __post_init__(self) -> None:
+        make_pairs(self, "learning_rate", "entropy")
 
 
 class Term(Stored, frozen=True):
@@ -53,7 +48,7 @@ class Reward(Stored, frozen=True):
     win_bonus: Weight = 0.0  # times the win reward, on top
     shaping: Annotated[tuple[Term, ...], Meta(max_length=1000)] = ()
     shaping_until: Share = 0.6  # the share of the run by which shaping has faded to nothing
-    critic: str = ""  # a master, whose value pays for each turn in place of the game's reward
+    critic: PlayerName = ""  # a master, whose value pays for each turn in place of the game's reward
 
 
 class Taste(Stored, frozen=True):
@@ -80,7 +75,7 @@ class Tastes(Stored, frozen=True):
 class Imitation(Stored, frozen=True):
     """Before PPO, the network may learn a teacher's moves, in games that it takes over from the teacher bit by bit."""
 
-    teacher: str = "heuristic"
+    teacher: PlayerName = "heuristic"
     until: Share = 0.0  # the share of the run
     epochs: Annotated[int, Meta(ge=1, le=1000)] = 1
     entropy: Weight = 0.0  # a bonus that keeps other moves likely enough for PPO to try them
@@ -88,34 +83,16 @@ class Imitation(Stored, frozen=True):
 
 class League(Stored, frozen=True):
     self_play: Share = 0.5  # the share of games with the current policy in every seat
-    opponents: Names = ()
-    past_selves: Annotated[int, Meta(ge=0, le=100)] = 3
-    snapshots: Annotated[int, Meta(ge=1, le=1000)] = 10  # taken evenly through the run
+    opponents: Annotated[tuple[PlayerName, ...], Meta(max_length=100)] = ()
+    past_selves: Annotated[int, Meta(ge=0, le=100)] = 0
     focus: Annotated[float, Meta(ge=0, le=10)] = 2.0  # an opponent is met in proportion to (1 - wins against it)^focus
     alone: Share = 0.5  # the share of the other games in which the opponent has all teams but one
     partners: Share = 0.0  # the share of all games in which one takes seats at random, on the learner's team too
 
 
-class Evaluation(Stored, frozen=True):
-    opponents: Names = ("heuristic",)  # who pick the best checkpoint; with none, it is the latest
-    held_out: Names = ()  # who are played and logged, but pick nothing
-    sample: bool = False  # draw from the policy, in place of playing its likeliest action
-    games: Annotated[int, Meta(ge=1, le=1 << 18)] = 256  # against each opponent
-    every: Annotated[int, Meta(ge=1)] = 2_000_000  # steps
-
-
-class Recipe(Stored, frozen=True):
-    table_sizes: Annotated[tuple[int, ...], Meta(max_length=100)] = ()  # taken in turn; by default the game's own
-    ppo: Ppo = field(default_factory=Ppo)
-    td: Td = field(default_factory=Td)
+class Settings(Stored, frozen=True):
+    ppo: PpoSection = field(default_factory=PpoSection)
     tastes: Tastes = field(default_factory=Tastes)
     reward: Reward = field(default_factory=Reward)
     imitation: Imitation = field(default_factory=Imitation)
     league: League = field(default_factory=League)
-    evaluation: Evaluation = field(default_factory=Evaluation)
-
-    @property
-    def player_names(self) -> tuple[str, ...]:
-        teachers = (self.imitation.teacher,) if self.imitation.until else ()
-        critics = (self.reward.critic,) if self.reward.critic else ()
-        return *teachers, *critics, *self.league.opponents, *self.evaluation.opponents, *self.evaluation.held_out
