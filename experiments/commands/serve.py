@@ -1,6 +1,6 @@
 import argparse
 
-from experiments.commands import PLAYER_HELP, setting, add_models
+from experiments.commands import PLAYER_HELP, add_models, setting
 from experiments.playing.web.server import serve
 
 

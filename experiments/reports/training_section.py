@@ -59,7 +59,9 @@ def _read(folder: Path) -> _Run:
     finished = "yes" if summary.finished else "no"
     words = [str(summary.seed), f"{summary.steps:,}", f"{summary.seconds / 60:.1f}", finished]
     versions = ", ".join(f"{name} {version}" for name, version in summary.versions.items())
-    rows = [{name: value for name, value in row.items() if np.isfinite(value)} for row in run_folder.read_metrics(folder)]
+    rows = [
+        {name: value for name, value in row.items() if np.isfinite(value)} for row in run_folder.read_metrics(folder)
+    ]
     return _Run(printable(summary.env_id), words, versions, rows)
 
 
