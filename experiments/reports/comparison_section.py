@@ -13,7 +13,7 @@ from experiments.tournaments.sheets import with_interval
 from tabletop.errors import printable
 
 _Found = dict[str, dict[str, np.ndarray]]  # by tournament and by row of the figure, an estimate
-_NO_RATINGS = "Ratings have a meaning only within a tournament, so they are not compared."
+_ON_RATINGS = "Ratings are compared only where all the tournaments have the same --anchor."
 
 
 def comparison_sections(tournaments: Mapping[str, Analysis]) -> list[Section]:
@@ -23,7 +23,7 @@ def comparison_sections(tournaments: Mapping[str, Analysis]) -> list[Section]:
         if len(analysis.games.numbers):
             by_game[printable(analysis.plan.env_id)][label] = analysis
     return [
-        Section(f"Tournaments compared: {env_id}", _NO_RATINGS, _differences(own), list(_exhibits(own)), [])
+        Section(f"Tournaments compared: {env_id}", _ON_RATINGS, _differences(own), list(_exhibits(own)), [])
         for env_id, own in by_game.items()
         if len(own) > 1
     ]
@@ -35,9 +35,23 @@ def _differences(tournaments: Mapping[str, Analysis]) -> list[list[str]]:
     differing = [name for name in names if any(own.get(name) != options[0].get(name) for own in options)]
     rows = [["", "tournament", "games", *differing]]
     for number, (label, analysis) in enumerate(tournaments.items(), 1):
-        values = ("default" if (value := analysis.plan.options.get(name)) is None else str(value) for name in differing)
+        values = [_in_words(analysis.plan.options.get(name)) for name in differing]
         rows.append([str(number), label, f"{len(analysis.games.numbers):,}", *values])
     return rows
+
+
+def _in_words(option: object) -> str:
+    return "default" if option is None else str(option)
+
+
+def _share_a_scale(tournaments: Mapping[str, Analysis]) -> bool:
+    anchors = []
+    for analysis in tournaments.values():
+        if analysis.anchor is None:
+            return False
+        player, rating = analysis.anchor
+        anchors.append((analysis.plan.players[player].identity, rating))
+    return all(anchor == anchors[0] for anchor in anchors)
 
 
 def _exhibits(tournaments: Mapping[str, Analysis]) -> Iterator[Exhibit]:
@@ -46,7 +60,10 @@ def _exhibits(tournaments: Mapping[str, Analysis]) -> Iterator[Exhibit]:
         plan = analysis.plan
         by_player = [("Win rates", "share of its games won", True, analysis.win_rates)]
         by_player += [("Mean score", "points", False, analysis.scores)]
-        by_player += [("Mean return", "return of a game", False, analysis.returns)] if plan.has_returns else []
+        if plan.has_returns:
+            by_player += [("Mean return", "return of a game", False, analysis.returns)]
+        if _share_a_scale(tournaments):
+            by_player += [("Ratings", "Elo scale", False, analysis.ratings)]
         for title, unit, is_rate, estimates in by_player:
             found[title, "player", unit, is_rate][label] = {
                 plan.labels[one]: estimates[one] for one in analysis.ranking

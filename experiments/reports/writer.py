@@ -46,7 +46,8 @@ def report(
 
     sections = [_with_file_names(section, number) for number, section in enumerate(_sections(sources, chosen), 1)]
     exhibits = [exhibit for section in sections for exhibit in section.exhibits]
-    if unused := chosen.unused:
+    unused = chosen.unused
+    if unused:
         chosen.check_used([text for exhibit in exhibits for text in figures.relabel(exhibit.picture, unused)])
     names = {f"{exhibit.name}.{kind}" for exhibit in exhibits for kind in page.KINDS}
     for name in sorted(names - earlier):
@@ -77,7 +78,8 @@ def _sections(sources: Sources, labels: Labels) -> list[Section]:
 
 
 def _analysis(folder: Path, labels: Labels) -> Analysis:
-    stored, tallies = read_plan(folder), Transcript(folder / REPLIES).tally()
+    stored = read_plan(folder)
+    tallies = Transcript(folder / REPLIES).tally()
     plan = labels.of_players(stored)
     relabelled = {new: tallies[old] for old, new in zip(stored.labels, plan.labels, strict=True) if old in tallies}
     return Analysis(plan, read_games(folder, stored), relabelled)

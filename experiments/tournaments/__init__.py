@@ -1,4 +1,4 @@
-"""Tournaments: `organiser` makes a `plan` and a `schedule`, has its chunks played, and works out the `standings`."""
+"""Tournaments: `organiser` makes or grows a `plan`, has its `schedule` played, and works out the `standings`."""
 
 from experiments.tournaments.organiser import tournament
 

@@ -1,100 +1,109 @@
 """A tournament's folder: its plan, and the games so far. Every file is replaced whole, so a kill damages none."""
 
-import time
+import json
+from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from experiments.tournaments import records
-from experiments.tournaments.identity import carried_on
-from experiments.tournaments.plan import TOURNAMENT_FORMAT, Kind, Plan
-from experiments.tournaments.referee import Failure, Played
-from experiments.tournaments.results import Results, columns, read_results, to_lines
-from experiments.tournaments.schedule import Chunk, Key
-from tabletop.core.game import Game
+from agents.language import Transcript
+from experiments.tournaments import migrations, records, schedule
+from experiments.tournaments.plan import Kind, Plan
+from experiments.tournaments.referee import Pause
+from experiments.tournaments.results import Results, read_results
 from tabletop.errors import InputError
 from tabletop.storage import folders, schema
-from tabletop.storage.files import read_json, write_atomically, write_json
-from tabletop.storage.sheets import csv_lines
+from tabletop.storage.files import MEGABYTE, read_json, write_atomically, write_json
 
-PLAN, FAILURE, REPLIES = "tournament.json", "failure.json", "replies.jsonl"
+PLAN = "tournament.json"
+FAILURE = "failure.json"
+REPLIES = "replies.jsonl"
+UNDER_WAY = "under_way.json"
 GAMES = {Kind.RATED: "games.csv", Kind.CROSS_PLAY: "cross_play_games.csv", Kind.ALONE: "alone_games.csv"}
-_PLAY_TO_SAVING = 20  # a long file is saved less often, to keep this ratio of times
+
+
+class _UnderWay(msgspec.Struct, kw_only=True):
+    format_version: int = 1
+    chunks: list[Pause]
+
+
+class Stored(NamedTuple):
+    plan: Plan
+    games: dict[Kind, Results]
+    pauses: list[Pause]
+    have_played: set[str]  # the labels of those that have a game or a reply
 
 
 def read_plan(folder: Path) -> Plan:
-    return schema.load(read_json(folder / PLAN), Plan, folder / PLAN, TOURNAMENT_FORMAT)
+    return migrations.load_plan(read_json(folder / PLAN), folder / PLAN)
+
+
+def write_plan(folder: Path, plan: Plan) -> None:
+    write_json(folder / PLAN, msgspec.to_builtins(plan))
 
 
 def read_games(folder: Path, plan: Plan) -> dict[Kind, Results]:
     return {kind: read_results(folder / GAMES[kind], plan, kind) for kind in plan.kinds}
 
 
-def stored_plan(folder: Path) -> Plan | None:
-    """None for an empty folder. One that holds anything but a tournament is refused."""
+def has_tournament(folder: Path) -> bool:
+    """False for an empty folder. One that holds anything but a tournament is refused."""
     if folders.is_empty(folder):
-        return None
+        return False
     if not (folder / PLAN).exists():
         raise InputError(f"{folder}: not empty, and not a tournament's folder: choose another --out")
-    return read_plan(folder)
+    return True
 
 
-class Ledger:
-    """Keeps games as they come in. The caller holds the folder."""
+def read_folder(folder: Path) -> Stored:
+    """All that carrying on needs. A game that has lost its record counts as not played."""
+    plan = read_plan(folder)
+    games = read_games(folder, plan)
+    have_played = set(Transcript(folder / REPLIES).tally())
+    for kind, results in games.items():
+        _check_scheduled(folder / GAMES[kind], results, schedule.chunks(plan, kind))
+        have_played |= {plan.labels[player] for player in np.unique(results.line_ups)}
+    if plan.records:
+        rated = games[Kind.RATED]
+        games[Kind.RATED] = rated.only(records.kept_records(folder, rated.numbers))
+    return Stored(plan, games, _read_pauses(folder / UNDER_WAY, plan), have_played)
 
-    def __init__(self, folder: Path, plan: Plan, game: Game) -> None:
-        stored, to_store = stored_plan(folder), plan
-        if stored:  # checked again, now that no other command can be writing
-            plan = carried_on(stored, plan, game, folder)
-            to_store = msgspec.structs.replace(stored, alone=max(stored.alone, plan.alone), rank_by=plan.rank_by)
-        if to_store != stored:
-            write_json(folder / PLAN, msgspec.to_builtins(to_store))
-        self._folder, self._plan, self._game = folder, plan, game
-        self._lines: dict[Key, str] = {}
-        self._unsaved: set[Kind] = set()
-        self._next_save = 0.0
 
-    def recall(self, chunks: list[Chunk]) -> dict[Key, Results]:
-        """The stored games of each chunk: all, none, or after a failure some."""
-        stored, found = read_games(self._folder, self._plan), {}
-        for chunk in chunks:
-            games, first = stored[chunk.kind], chunk.numbers[0]
-            part = games.only(slice(*np.searchsorted(games.numbers, [first, chunk.numbers[-1] + 1])))
-            rows = part.numbers - first
-            if (part.seeds != chunk.seeds[rows]).any() or (part.line_ups != chunk.line_ups[rows]).any():
-                raise InputError(f"{self._folder / GAMES[chunk.kind]}: not the games of this tournament")
-            self._lines[chunk.key] = to_lines(part, self._plan)
-            has_records = self._plan.records and chunk.kind == Kind.RATED
-            found[chunk.key] = part.only(records.kept_records(self._folder, part.numbers)) if has_records else part
-        return found
+def _check_scheduled(path: Path, games: Results, chunks: list[schedule.Chunk]) -> None:
+    if not len(games.numbers):
+        return
+    seeds = np.concatenate([chunk.seeds for chunk in chunks])
+    line_ups = np.concatenate([chunk.line_ups for chunk in chunks])
+    rows = games.numbers.clip(0, len(seeds) - 1)
+    if (rows != games.numbers).any() or (seeds[rows] != games.seeds).any() or (line_ups[rows] != games.line_ups).any():
+        raise InputError(f"{path}: not the games of this tournament")
 
-    def add(self, played: Played) -> None:
-        chunk, results = played.chunk, played.results
-        if played.moves:
-            records.write_records(self._folder, self._game, self._plan.labels, results, played.moves)
-        lines = to_lines(results, self._plan)
-        if played.failure and len(lines) < len(self._lines[chunk.key]):
-            return  # an earlier attempt came further
-        self._lines[chunk.key] = lines
-        self._unsaved.add(chunk.kind)
-        if time.monotonic() >= self._next_save:
-            self.save()
 
-    def add_failure(self, chunk: Chunk, failure: Failure) -> Path:
-        seated = () if chunk.kind == Kind.CROSS_PLAY else np.resize(chunk.line_ups[failure.row], self._game.num_players)
-        names, seed = [self._plan.labels[player] for player in seated], int(chunk.seeds[failure.row])
-        write_json(self._folder / FAILURE, records.record(self._game, seed, failure.moves, names, None))
-        return self._folder / FAILURE
+def _read_pauses(path: Path, plan: Plan) -> list[Pause]:
+    if not path.exists():
+        return []
+    pauses = schema.load(read_json(path, 1024 * MEGABYTE), _UnderWay, path).chunks
+    for pause in pauses:
+        scheduled = sum(stage.games for stage in plan.stages_of(pause.kind))
+        if len(pause.actions) != len(pause.numbers) or max(pause.numbers) >= scheduled:
+            raise InputError(f"{path}: damaged: delete it, and the games under way start again")
+    return pauses
 
-    def save(self) -> None:
-        started = time.monotonic()
-        for kind in self._unsaved:
-            lines = [text for (of_kind, _), text in sorted(self._lines.items()) if of_kind == kind]
-            write_atomically(self._folder / GAMES[kind], csv_lines([columns(self._plan, kind)]) + "".join(lines))
-        self._unsaved.clear()
-        self._next_save = started + _PLAY_TO_SAVING * (time.monotonic() - started)
 
-    @property
-    def games_kept(self) -> int:
-        return sum(lines.count("\n") for lines in self._lines.values())
+def write_pauses(folder: Path, pauses: Iterable[Pause]) -> None:
+    under_way = _UnderWay(chunks=list(pauses))
+    if under_way.chunks:
+        write_atomically(folder / UNDER_WAY, msgspec.json.encode(under_way))
+    else:
+        (folder / UNDER_WAY).unlink(missing_ok=True)
+
+
+def drop_replies(folder: Path, labels: Collection[str]) -> None:
+    """Or another player of the same label would be answered with them."""
+    path = folder / REPLIES
+    if labels and path.exists():
+        *lines, _ = path.read_bytes().split(b"\n")  # what follows the last line was cut short
+        kept = [line + b"\n" for line in lines if line.strip() and json.loads(line)["player"] not in labels]
+        write_atomically(path, b"".join(kept))

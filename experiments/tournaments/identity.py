@@ -1,47 +1,100 @@
-"""Whether a command carries on a stored tournament. It goes by content, and not by how a path was spelt."""
+"""Who a player is: a few named parts, each a short text or a hash. If any part changes, it is another player."""
 
+import contextlib
+import hashlib
 import inspect
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from msgspec.structs import replace
+import numpy as np
 
-from agents.players.spec import Spec, parse
-from experiments.tournaments.plan import Plan
-from tabletop.core.game import Game
+from agents.players.build import weights_hash
+from agents.players.spec import Factory, Spec
+from experiments.tournaments.plan import UNRECORDED
+from experiments.tournaments.source_code import SourceCode, is_plain
+from tabletop.core.players import Player
 from tabletop.errors import InputError, brief
 
-_SETTINGS = ("fingerprint", "seed", "games", "cross_play", "records", "retries", "counts")
+MANNER = "way of playing"  # the name without the place of its weights, or else a function or a class
+WEIGHTS = "weights"  # of a checkpoint
+SOURCE = "source"
+ARGUMENTS = "arguments"  # of a user's class, as far as the player keeps them under the same names
+PARAMETERS = "parameters"  # the torch modules and arrays that a user's player holds
+Identity = dict[str, str]
 
 
-def carried_on(stored: Plan, plan: Plan, game: Game, folder: Path) -> Plan:
-    """The plan, with the labels under which its games are stored. A different tournament is refused."""
-    for what, before, now in _compared(stored, plan, game):
-        if before != now:
-            difference = f"whose {what} is {brief(before)}, not {brief(now)}"
-            raise InputError(f"{folder}: holds a different tournament, {difference}: choose another --out")
-    players = (replace(before, name=now.name) for before, now in zip(stored.players, plan.players, strict=True))
-    return replace(plan, players=tuple(players))
+def identify(spec: Spec | None, player: Player) -> Identity:
+    """`spec` is None for a player that was given as an object. Parts that do not apply are left out."""
+    own = _own_parts(player)
+    parts = {WEIGHTS: weights_hash(player)}
+    source = SourceCode()
+    if spec is None:
+        parts[MANNER] = type(player).__name__
+        source.add_name(type(player).__module__, type(player).__qualname__.partition(".")[0], installed_too=True)
+    elif isinstance(spec, Factory):
+        parts[MANNER] = spec.function
+    else:
+        parts[MANNER] = str(spec.manner)
+    if spec and spec.factory:
+        source.add_name(spec.factory.module, spec.factory.function, installed_too=True)
+    if spec is None or isinstance(spec, Factory):
+        source.add_object(player)
+        if not own:
+            parts[ARGUMENTS] = _hash(_arguments(player))
+            parts[PARAMETERS] = _hash(_parameters(player, is_fresh=spec is not None))
+    parts[SOURCE] = _hash(sorted(source.texts))
+    return {part: value for part, value in (parts | own).items() if value}
 
 
-def _compared(stored: Plan, plan: Plan, game: Game) -> Iterator[tuple[str, Any, Any]]:
-    yield "game", stored.env_id, plan.env_id
-    yield "number of players", len(stored.players), len(plan.players)
-    defaults = {name: one.default for name, one in inspect.signature(type(game)).parameters.items()}
-    for name in plan.options | stored.options:  # an option that a release adds is at its default in older folders
-        if not (name in game.file_options and game.fingerprint):
-            default = defaults.get(name)
-            yield f"option {name}", stored.options.get(name, default), plan.options.get(name, default)
-    for number, (before, now) in enumerate(zip(stored.players, plan.players, strict=True), 1):
-        is_same_network = now.weights and now.weights == before.weights
-        if not is_same_network or _manner(before.name) != _manner(now.name):
-            yield f"player {number}", before.name, now.name
-        yield f"hash of the weights of {brief(now.name)}", before.weights, now.weights
-    for name in _SETTINGS:
-        yield name, getattr(stored, name), getattr(plan, name)
+def pooled(identities: Sequence[Identity]) -> Identity:
+    """Of runs that take turns as one player."""
+    if len(identities) == 1:
+        return identities[0]
+    return identities[0] | {WEIGHTS: _hash(identity.get(WEIGHTS, "") for identity in identities)}
 
 
-def _manner(name: str) -> Spec:
-    """The part of a name that says how weights are played, and not where they are."""
-    return parse(name).manner
+def changed_parts(stored: Identity, now: Identity) -> list[str]:
+    return [part for part in stored | now if stored.get(part, "") not in (UNRECORDED, now.get(part, ""))]
+
+
+def _own_parts(player: Player) -> Identity:
+    parts = getattr(player, "identity", {})
+    if not isinstance(parts, Mapping) or not all(isinstance(text, str) for item in parts.items() for text in item):
+        raise InputError(f"the `identity` of a player must be a dictionary of texts, not {brief(parts)}")
+    return dict(parts)
+
+
+def _arguments(player: Player) -> list[str]:
+    """Other attributes may be a player's memory, which changes as it plays."""
+    names: Iterable[str] = ()
+    with contextlib.suppress(ValueError, TypeError):  # a compiled class may have no signature
+        names = inspect.signature(type(player)).parameters
+    found = []
+    for name in names:
+        value = getattr(player, name, getattr(player, f"_{name}", None))
+        if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
+            value = value.tobytes()
+        elif isinstance(value, dict) and value:
+            value = tuple(value.items())
+        elif isinstance(value, list) and value:
+            value = tuple(value)
+        if value is not None and is_plain(value):
+            found.append(f"{name}={value!r}")
+    return found
+
+
+def _parameters(player: Player, *, is_fresh: bool) -> list[str]:
+    """Plain arrays count only in a player that has just been made, since later they may be its memory."""
+    arrays = []
+    held: list[Any] = [player, *getattr(player, "__dict__", {}).values()]
+    for value in held:
+        if inspect.ismethod(getattr(value, "named_parameters", None)):
+            arrays += [tensor.detach().cpu().double().numpy() for tensor in value.parameters()]
+        elif is_fresh and isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+            arrays.append(value)
+    return [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays]
+
+
+def _hash(texts: Iterable[str]) -> str:
+    joined = " ".join(texts)
+    return hashlib.sha256(joined.encode(errors="replace")).hexdigest()[:16] if joined else ""

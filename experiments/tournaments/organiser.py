@@ -2,35 +2,41 @@
 
 import contextlib
 import functools
-import itertools
-import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from agents.language import Limits, check_field
+from msgspec.structs import replace
+
+from agents.language import Limits, Transcript, check_field
 from agents.language.limits import RETRIES
+from agents.language.transcript import Occasion
+from agents.networks.dense import NeuralPlayer
+from agents.players.spec import Master
 from experiments.games import find_game
-from experiments.tournaments import schedule, sheets
+from experiments.tournaments import folder as files
+from experiments.tournaments import growth, migrations, referee, request, roster, sheets
 from experiments.tournaments.analysis import Analysis
 from experiments.tournaments.entrants import Entrant, Field, enter
-from experiments.tournaments.folder import FAILURE, REPLIES, Ledger, stored_plan
-from experiments.tournaments.identity import carried_on
-from experiments.tournaments.plan import MAX_GAMES, RANKINGS, Plan
-from experiments.tournaments.playing import Bar, play
-from experiments.tournaments.referee import Referee, Speech
-from experiments.tournaments.standings import Standings
-from experiments.versions import versions
+from experiments.tournaments.growth import Pace
+from experiments.tournaments.ledger import Ledger
+from experiments.tournaments.plan import MAX_GAMES, Kind
+from experiments.tournaments.playing import Session
+from experiments.tournaments.standings import Call, Standings
 from experiments.workers.executors import completed, modules_behind, open_executor
+from experiments.workers.signals import sigterm_as_interrupt
 from tabletop.core import watchdog
 from tabletop.core.game import Game
-from tabletop.errors import InputError, one_of, true_or_false, whole_number
+from tabletop.core.players import HeuristicPlayer, RandomPlayer
+from tabletop.errors import InputError, true_or_false, whole_number
 from tabletop.storage import folders
 from tabletop.storage.files import PathLike
 from tabletop.storage.sheets import write_sheet
 
 GAMES = 1000
-_FEWEST_DEALS, _MOST_CROSS_GAMES = 2, 200  # for each pair, unless the user says
+_QUICK_PLAYERS = (RandomPlayer, HeuristicPlayer, NeuralPlayer)
+_TASKS_ON_A_CLUSTER = 1024  # at once
+_TASKS_AHEAD_OF_A_TEST = 32
 
 
 def tournament(
@@ -44,7 +50,10 @@ def tournament(
     cross_play: int | None = None,
     alone: bool = False,
     rank_by: str | None = None,
+    anchor: request.AnchorGiven | None = None,
+    until_decided: bool = False,
     out: PathLike | None = None,
+    retire: Sequence[str] | str = (),
     records: bool = False,
     workers: int = 1,
     ray: str | None = None,
@@ -60,13 +69,16 @@ def tournament(
         players: A list of names, paths and `Player` objects, or a dictionary that names them. A folder of seeds is
             one player, whose runs take turns, and a sweep's folder is one such for each config.
         options: The game's.
-        games: In all, rounded up to whole deals.
+        games: In all, with those that `out` holds, rounded up to whole deals.
         seed: Fixes every game.
         snapshots: Enter every snapshot of each run folder.
         cross_play: Further games for each pair of roles, in a game that has them.
         alone: Also play each player as the one seat among copies of each other.
         rank_by: `"rating"` or `"return"`. The default is the return if the game has `reward="score"`.
-        out: A folder to keep the games in. The same call carries on with them.
+        anchor: One player and its rating, such as `{"heuristic": 1000}`, which fixes the scale.
+        until_decided: With two players, stop as soon as one is shown to be better. `games` is then the limit.
+        out: A folder to keep the games in. A later call carries on with them, and may add games and players.
+        retire: The labels of players in `out` that keep their games, and play no more.
         records: Also keep a record of each game.
         workers: Processes on this machine.
         ray: The address of a cluster to play on. With a language player, all is played in this process.
@@ -76,109 +88,113 @@ def tournament(
         max_tokens: In one reply. The default is the server's.
 
     Returns:
-        The standings, which print as a ranking, and have `players`, `cycles` and `to_json()`.
+        The standings, which print as a ranking, and have `players`, `to_pandas()` and `to_json()`.
 
     Raises:
         InputError: An argument is wrong, `out` holds something else, or a player failed. Finished games are kept.
     """
-    workers, limits = whole_number("workers", workers, 1, 1024), Limits(concurrency, retries, timeout, max_tokens)
+    workers = whole_number("workers", workers, 1, 1024)
+    limits = Limits(concurrency, retries, timeout, max_tokens)
+    retire = [retire] if isinstance(retire, str) else list(retire)
     if true_or_false("records", records) and out is None:
         raise InputError("--records needs --out, the folder to keep them in")
-    game, folder = find_game(game, options), None if out is None else Path(out).expanduser()
-    if stored := stored_plan(folder) if folder else None:
-        game = game.stored_as(stored.fingerprint) or game
-    entrants = enter(game, players, true_or_false("snapshots", snapshots), stored.players if stored else ())
-    is_spoken = check_field(game, [player for entrant in entrants for player in entrant.players])
-    games = schedule.rounded_games(whole_number("games", games, 1, MAX_GAMES), len(entrants), game.num_teams)
-    plan = _plan(
-        game,
-        entrants,
-        seed=whole_number("seed", seed, 0, (1 << 64) - 1),
-        games=games,
-        cross_play=_cross_games(game, len(entrants), games, cross_play),
-        alone=_lone_deals(game, len(entrants), games) if true_or_false("alone", alone) else 0,
-        rank_by=_ranking(game, rank_by),
-        records=bool(records),
-        retries=(RETRIES if retries is None else int(retries)) if is_spoken else None,
-    )
-    if folder and stored:
-        plan = carried_on(stored, plan, game, folder)
-    if is_spoken:
-        return Standings(_run(game, plan, entrants, folder, limits=limits))
-    return Standings(_run(game, plan, entrants, folder, workers=workers, ray=ray))
+    game = find_game(game, options)
+    folder = None if out is None else Path(out).expanduser()
+    with sigterm_as_interrupt(), contextlib.ExitStack() as stack:
+        stored = None
+        editions = {}
+        if folder and files.has_tournament(folder):
+            stack.enter_context(folders.held(folder))
+            stored = files.read_folder(folder)
+            game = game.stored_as(stored.plan.fingerprint) or game
+            stored = stored._replace(plan=migrations.with_editions(stored.plan, game))
+            editions = {one.name: one.edition for one in stored.plan.active if one.edition and one.label not in retire}
+        elif retire:
+            raise InputError("--retire needs --out, with a stored tournament that has this player")
+        entrants = enter(game, players, true_or_false("snapshots", snapshots), editions)
+        is_spoken = check_field(game, [player for entrant in entrants for player in entrant.players])
 
+        entries = [entrant.entry for entrant in entrants]
+        field = roster.first_roster(entries)
+        plan = request.bare_plan(
+            game,
+            field.entries,
+            seed=whole_number("seed", seed, 0, (1 << 64) - 1),
+            games=whole_number("games", games, 1, MAX_GAMES),
+            rank_by=request.ranking(game, rank_by),
+            records=bool(records),
+        )
+        if is_spoken:
+            plan = replace(plan, retries=RETRIES if retries is None else int(retries))
+        if folder and stored:
+            roster.check_same_tournament(stored.plan, plan, game, folder)
+            field = roster.later_roster(stored.plan, entries, retire, stored.have_played, folder)
+            plan = replace(plan, players=field.entries)
+        plan = replace(plan, games=request.whole_deals(plan))
+        if true_or_false("until_decided", until_decided):
+            if len(plan.players) != 2:
+                raise InputError(f"--until-decided needs a tournament of two players, not {len(plan.players)}")
+            cross_play = cross_play or 0
+        plan = replace(plan, cross_play=request.cross_games(plan, game, cross_play))
+        if true_or_false("alone", alone):
+            plan = replace(plan, alone=request.lone_deals(plan))
+        if anchor is not None:
+            plan = replace(plan, anchor=request.anchor(plan, anchor))
 
-def _run(
-    game: Game,
-    plan: Plan,
-    entrants: list[Entrant],
-    folder: Path | None,
-    *,
-    workers: int = 1,
-    ray: str | None = None,
-    limits: Limits | None = None,
-) -> Analysis:
-    bar, players = Bar(), [entrant.to_send for entrant in entrants]
-    speech = Speech(limits, folder / REPLIES if folder else None, bar.advance) if limits else None
-    referee = Referee(game, plan, players, watchdog.PATIENCE, speech)
-    modules = modules_behind(game, itertools.chain(*players)) + [name for one in entrants for name in one.modules]
-    with (
-        open_executor(workers=workers, ray=ray, modules=modules) as executor,
-        folders.held(folder) if folder else contextlib.nullcontext(),
-    ):
-        pool = functools.partial(completed, executor, referee, at_once=1024 if ray else workers)
-        results = play(plan, pool, Ledger(folder, plan, game) if folder else None, bar)
-        analysis = Analysis(plan, results, speech.transcript.tally() if speech else {})
+        ledger = Ledger(folder, plan, game)
+        if stored:
+            ledger.recall(stored, field.dropped)
+        begun = {kind: ledger.begun(kind) for kind in Kind}
+        pace = _pace(entrants, is_spoken, until_decided)
+        plan = growth.grown(plan, stored.plan if stored else None, begun, pace)
+
+        if is_spoken:
+            workers = 1
+            ray = None
+        modules = modules_behind(game, [player for entrant in entrants for player in entrant.players])
+        modules += [module for entrant in entrants for module in entrant.modules]
+        executor = stack.enter_context(open_executor(workers=workers, ray=ray, modules=modules))
+        if folder and not stored:  # only now, so that a mistake makes no folder
+            stack.enter_context(folders.held(folder))
+            if files.has_tournament(folder):
+                raise InputError(f"{folder}: another command has just begun a tournament there")
         if folder:
-            (folder / FAILURE).unlink(missing_ok=True)
-            for name, sheet in sheets.all_sheets(analysis).items():
-                write_sheet(folder / f"{name}.csv", sheet)
-    return analysis
+            files.drop_replies(folder, field.dropped)
+        ledger.open(plan)
+
+        session = Session(ledger, is_spoken=is_spoken, until_decided=until_decided)
+        transcript = Transcript(folder / files.REPLIES if folder else None)
+        play = referee.Referee(
+            game,
+            plan,
+            [entrant.to_send for entrant in entrants],
+            watchdog.PATIENCE,
+            referee.SECONDS_TO_PAUSE,
+            referee.Speech(Occasion(transcript, limits), session.keep) if is_spoken else None,
+        )
+        at_once = workers
+        if ray is not None:
+            at_once = _TASKS_AHEAD_OF_A_TEST if until_decided else _TASKS_ON_A_CLUSTER
+        session.play(functools.partial(completed, executor, play, at_once=at_once))
+        return _standings(ledger, transcript, session.winner, until_decided)
 
 
-def _plan(game: Game, entrants: list[Entrant], **settings: Any) -> Plan:
-    return Plan(
-        env_id=game.env_id,
-        options=json.loads(json.dumps(game.options | dict(game.live_options), default=_in_words)),
-        fingerprint=game.fingerprint,
-        num_players=game.num_players,
-        num_teams=game.num_teams,
-        players=tuple(entrant.entry for entrant in entrants),
-        counts=tuple(getattr(game.habits, "COUNTS", ())),
-        charts=tuple(getattr(game.habits, "CHARTS", ())),
-        roles=getattr(game.habits, "ROLES", None),
-        cross_chart=getattr(game.habits, "CROSS_PLAY", None),
-        versions=versions(),
-        **settings,
-    )
+def _pace(entrants: Sequence[Entrant], is_spoken: bool, until_decided: bool) -> Pace:
+    is_quick = all(type(player) in _QUICK_PLAYERS for entrant in entrants for player in entrant.players)
+    if is_spoken or is_quick:
+        return Pace.WATCHFUL if until_decided else Pace.STEADY
+    if any(isinstance(spec, Master) for entrant in entrants for spec in entrant.specs):
+        return Pace.SMALL
+    return Pace.GRADUAL
 
 
-def _in_words(option: object) -> str:
-    """Of a value that JSON lacks. A function's own text has an address, which differs from run to run."""
-    return getattr(option, "__qualname__", type(option).__name__) if callable(option) else str(option)
-
-
-def _cross_games(game: Game, field: int, games: int, wanted: int | None) -> int:
-    """For each pair."""
-    has_roles = bool(getattr(game.habits, "ROLES", None))
-    if wanted is None:
-        wanted = min(max(games // field**2, _FEWEST_DEALS), _MOST_CROSS_GAMES) if has_roles else 0
-    if whole_number("cross_play", wanted, 0, MAX_GAMES // field**2) and not has_roles:
-        raise InputError(f"{game.name} has no cross-play: its players have no roles to swap within a team")
-    return int(wanted)
-
-
-def _lone_deals(game: Game, field: int, games: int) -> int:
-    """So many that there are as many games again."""
-    places = game.num_players if game.num_teams == 1 else game.num_teams
-    if min(field, places) < 2:
-        raise InputError("--alone needs at least two players, and a table of at least two seats")
-    return max(-(-games // (field * (field - 1) * places)), _FEWEST_DEALS)
-
-
-def _ranking(game: Game, wanted: str | None) -> str:
-    if wanted is None:
-        return "return" if game.rewards_score else "rating"
-    if RANKINGS[one_of("rank_by", wanted, RANKINGS)] == "return" and not game.rewards_score:
-        raise InputError("--rank-by return needs --set reward=score: under the win reward, a return is a win rate")
-    return wanted
+def _standings(ledger: Ledger, transcript: Transcript, winner: int | None, until_decided: bool) -> Standings:
+    plan = ledger.plan
+    analysis = Analysis(plan, {kind: ledger.games(kind) for kind in plan.kinds}, transcript.tally())
+    if ledger.folder:
+        (ledger.folder / files.FAILURE).unlink(missing_ok=True)
+        for name, sheet in sheets.all_sheets(analysis).items():
+            write_sheet(ledger.folder / f"{name}.csv", sheet)
+    played = len(ledger.played[Kind.RATED])
+    further = sum(map(len, ledger.played.values())) - played
+    return Standings(analysis, Call(played, further, until_decided, winner))

@@ -27,10 +27,14 @@ class Pairings:
         games, one, other = np.nonzero(line_ups[:, :, None] < line_ups[:, None, :])
         shares = (1 + np.sign(scores[games, one] - scores[games, other])) / 2
         for pair, rows in grouped(line_ups[games, one] * field + line_ups[games, other]):
-            cell, sample = divmod(pair, field), intervals.Sample.of(shares[rows], deals[games[rows]])
+            cell = divmod(pair, field)
+            sample = intervals.Sample.of(shares[rows], deals[games[rows]])
             value, low, high = sample.estimate
-            self.ahead[cell], self.ahead[cell[::-1]] = (value, low, high), (1 - value, 1 - high, 1 - low)
-            self._meetings[cell], self._effective[cell], self._deals[cell] = len(rows), sample.games, sample.deals
+            self.ahead[cell] = (value, low, high)
+            self.ahead[cell[::-1]] = (1 - value, 1 - high, 1 - low)
+            self._meetings[cell] = len(rows)
+            self._effective[cell] = sample.games
+            self._deals[cell] = sample.deals
 
     def cycles(self) -> list[list[int]]:
         """Rings in which each player beats the next, and the last the first, beyond doubt. The clearest come first.
@@ -58,8 +62,9 @@ class Pairings:
 
     def _differs(self, expected: np.ndarray, games: np.ndarray) -> np.ndarray:
         """Which shares differ from these, by Hochberg's test of all the pairs at once."""
-        tested = np.nonzero(self._deals > 1)
-        found, wanted = self.ahead[..., 0][tested], expected[tested]
+        tested = np.nonzero(self._deals >= intervals.FEWEST_DEALS)
+        found = self.ahead[..., 0][tested]
+        wanted = expected[tested]
         variance = np.maximum(found * (1 - found), wanted * (1 - wanted)).clip(1e-12) / games[tested]
         chances = 2 * stdtr(self._deals[tested] - 1, -np.abs(found - wanted) / np.sqrt(variance))
         ordered = np.sort(chances)

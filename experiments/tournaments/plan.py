@@ -8,10 +8,13 @@ from msgspec import Meta, Struct
 from tabletop.compiled.records import MAX_PLAYERS
 from tabletop.core.contracts import Chart
 
-TOURNAMENT_FORMAT = 1
+TOURNAMENT_FORMAT = 2
 MAX_FIELD = 100
 MAX_GAMES = 1_000_000
 RANKINGS = ("rating", "return")
+UNRECORDED = "?"  # for a part of an identity that an older folder did not store. It matches anything.
+Number = Annotated[int, Meta(ge=0, lt=10 * MAX_FIELD)]
+Games = Annotated[int, Meta(ge=1, le=4 * MAX_GAMES)]
 
 
 class Kind(enum.IntEnum):
@@ -23,10 +26,32 @@ class Kind(enum.IntEnum):
 class Entry(Struct, frozen=True):
     name: str  # as the user gave it
     label: str  # printable, and unlike any other
-    weights: str = ""  # a hash, for a network
+    number: Number = 0  # in the order of joining, which stays when the players are named in another
+    identity: dict[str, str] = {}  # who it is, by part
+    edition: int | None = None  # of a bare `champion`
     run: str = ""  # for a snapshot, with the next
     steps: int = 0
     runs: tuple[str, ...] = ()  # for a folder of seeds, those that take turns
+    retired: bool = False  # its games count, and it plays no more
+    failed: bool = False  # it stopped the tournament, so it may be mended
+    mended: bool = False  # its earlier games were dropped
+
+
+class Anchor(Struct, frozen=True):
+    player: Number
+    rating: float
+
+
+class Stage(Struct, frozen=True, kw_only=True):
+    """The games of one kind that one command added. With the seed, the stages give the whole schedule."""
+
+    kind: Kind
+    players: Annotated[tuple[Number, ...], Meta(min_length=1, max_length=MAX_FIELD)]
+    originals: tuple[Number, ...]  # for each of those, the first that has the same identity
+    drawn: Games  # how many were scheduled
+    games: Games  # how many of those still are
+    smallest_chunk: Games
+    largest_chunk: Games
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -41,7 +66,9 @@ class Plan(Struct, frozen=True, kw_only=True):
     games: int
     cross_play: int = 0  # games for each pair
     alone: Annotated[int, Meta(ge=0)] = 0  # deals for each pair
+    stages: tuple[Stage, ...] = ()
     rank_by: Literal["rating", "return"] = "rating"
+    anchor: Anchor | None = None
     records: bool = False
     retries: int | None = None  # of language players
     counts: tuple[str, ...] = ()  # this and the next three are from the game's `habits`
@@ -54,12 +81,34 @@ class Plan(Struct, frozen=True, kw_only=True):
         for chart in (*self.charts, *filter(None, [self.cross_chart])):
             if not chart.bars or not {*chart.bars.values(), chart.per} <= {*self.counts, ""}:
                 raise ValueError("a chart shows what was not counted")
-        if self.cross_play and not (self.roles and self.cross_chart):
+        if Kind.CROSS_PLAY in self.kinds and not (self.roles and self.cross_chart):
             raise ValueError("cross-play needs roles and a chart")
+        if self.anchor and self.anchor.player not in self.numbers:
+            raise ValueError("the anchor is none of the players")
+        if not all(map(self._can_schedule, self.stages)):
+            raise ValueError("a stage is damaged")
+
+    def _can_schedule(self, stage: Stage) -> bool:
+        needs_two = stage.kind == Kind.ALONE or (stage.kind == Kind.RATED and not self.is_coop)
+        sizes = (stage.drawn, stage.games, stage.smallest_chunk, stage.largest_chunk)
+        return (
+            len(set(stage.players)) == len(stage.originals) == len(stage.players) > needs_two
+            and stage.games <= stage.drawn
+            and not any(size % self.rotations(stage.kind) for size in sizes)
+        )
 
     @property
     def labels(self) -> list[str]:
         return [entry.label for entry in self.players]
+
+    @property
+    def numbers(self) -> list[int]:
+        return [entry.number for entry in self.players]
+
+    @property
+    def active(self) -> list[Entry]:
+        """The players that have not retired, in the order of joining."""
+        return sorted((entry for entry in self.players if not entry.retired), key=lambda entry: entry.number)
 
     @property
     def is_coop(self) -> bool:
@@ -73,17 +122,28 @@ class Plan(Struct, frozen=True, kw_only=True):
     @property
     def measure(self) -> str:
         """The one figure for how well a player did at a table."""
-        return "mean_score" if self.is_coop else "mean_return" if self.rank_by == "return" else "win_rate"
+        if self.is_coop:
+            return "mean_score"
+        return "mean_return" if self.rank_by == "return" else "win_rate"
 
     @property
     def kinds(self) -> list[Kind]:
-        return [kind for kind, games in zip(Kind, (True, self.cross_play, self.alone), strict=True) if games]
+        return sorted({Kind.RATED, *(stage.kind for stage in self.stages)})
+
+    def stages_of(self, kind: Kind) -> list[Stage]:
+        return [stage for stage in self.stages if stage.kind == kind]
 
     def places(self, kind: Kind) -> int:
         """In a line-up: roles, teams, or for a lone player in co-op seats."""
         if kind == Kind.CROSS_PLAY:
             return 2
-        return self.num_players if kind == Kind.ALONE and self.is_coop else self.num_teams
+        if kind == Kind.ALONE and self.is_coop:
+            return self.num_players
+        return self.num_teams
+
+    def rotations(self, kind: Kind) -> int:
+        """How many games one table of players makes of a deal."""
+        return 1 if kind == Kind.CROSS_PLAY else self.places(kind)
 
     @property
     def place(self) -> str:

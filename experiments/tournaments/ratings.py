@@ -13,7 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, ndtri
+
+from experiments.tournaments import intervals
 
 ELO = 400 / math.log(10)  # points to a unit of strength: 400 points are odds of ten to one
 ORIGIN = 1000.0
@@ -28,28 +30,52 @@ class Ratings(NamedTuple):
     value: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    weights: np.ndarray  # of the mean that is set to ORIGIN
+    weights: np.ndarray  # of the mean that is set to ORIGIN, or to the anchor's rating
 
 
 def rate_players(
-    field: int, line_ups: np.ndarray, scores: np.ndarray, deals: np.ndarray, *, resamples: int = 1000
+    field: int,
+    line_ups: np.ndarray,
+    scores: np.ndarray,
+    deals: np.ndarray,
+    *,
+    anchor: tuple[int, float] | None = None,
+    resamples: int = 1000,
 ) -> Ratings:
-    """`line_ups` and `scores` are by game and team. Equal scores are a tie."""
-    model, rng = _Model(field, line_ups, scores, deals), np.random.default_rng(0)
-    start = np.zeros((1, field))
-    best, curvature = model.fit(np.ones((1, model.deals)), np.full((1, field), PRIOR), start)
-    # A player who never wins is hardly pinned down. In a plain mean it would blur the intervals of all the others.
-    weights = curvature[0].diagonal() / curvature[0].trace()
-    together, samples = max(_CELLS // max(model.members.shape[0], model.deals, field**2), 1), []
+    """`line_ups` and `scores` are by game and team. Equal scores are a tie. `anchor` is a player and its rating."""
+    model = _Model(field, line_ups, scores, deals)
+    best, curvature = model.fit(np.ones((1, model.deals)), np.full((1, field), PRIOR), np.zeros((1, field)))
+    strengths = np.concatenate([best, *_resampled(model, best, len(deals) / model.deals, resamples)])
+    own_deals = np.array([len(np.unique(deals[(line_ups == player).any(axis=1)])) for player in range(field)])
+    if anchor is None:
+        # A player who never wins is hardly pinned down. In a plain mean it would blur the intervals of all the others.
+        weights = curvature[0].diagonal() / curvature[0].trace()
+        origin = ORIGIN
+    else:
+        weights = np.eye(field)[anchor[0]]
+        origin = anchor[1]
+        own_deals = np.minimum(own_deals, own_deals[anchor[0]])
+    ratings = origin + ELO * (strengths - (strengths @ weights)[:, None])
+    value = ratings[0]
+    low, high = np.quantile(ratings[1:], [0.025, 0.975], axis=0)
+    # Resamples of a few deals scatter too little, by as much as a normal interval is narrower than Student's.
+    widening = intervals.quantile(own_deals) / ndtri(0.975) * np.sqrt(own_deals / np.maximum(own_deals - 1, 1))
+    widening[own_deals < intervals.FEWEST_DEALS] = np.nan
+    below = widening * np.maximum(value - low, 0)
+    above = widening * np.maximum(high - value, 0)
+    return Ratings(value, value - below, value + above, weights)
+
+
+def _resampled(model: "_Model", best: np.ndarray, games_in_a_deal: float, resamples: int) -> Iterator[np.ndarray]:
+    rng = np.random.default_rng(0)
+    together = max(_CELLS // max(model.members.shape[0], model.deals, model.field**2), 1)
     for first in range(0, resamples, together):
         count = min(together, resamples - first)
         drawn = rng.multinomial(model.deals, np.full(model.deals, 1 / model.deals), count)
         # The prior is redrawn too, or a clean sweep, alike in every resample, would seem to be known exactly.
-        samples.append(model.fit(drawn, rng.gamma(PRIOR, size=(count, field)) + 1e-6, best)[0])
-    strengths = np.concatenate([best, *samples])
-    ratings = ORIGIN + ELO * (strengths - (strengths @ weights)[:, None])
-    low, high = np.quantile(ratings[1:], [0.025, 0.975], axis=0)
-    return Ratings(ratings[0], np.minimum(low, ratings[0]), np.maximum(high, ratings[0]), weights)
+        # An upset that has not been seen may be a whole deal, so it is drawn in deals.
+        priors = rng.gamma(PRIOR, games_in_a_deal, size=(count, model.field))
+        yield model.fit(drawn, priors + 1e-6, best)[0]
 
 
 def expected_shares(ratings: np.ndarray) -> np.ndarray:
@@ -62,10 +88,10 @@ class _Model:
 
     def __init__(self, field: int, line_ups: np.ndarray, scores: np.ndarray, deals: np.ndarray) -> None:
         deals = np.unique(deals, return_inverse=True)[1]
-        self.field, self.deals = field, int(deals.max()) + 1
-        sources, picked, groups, weights = map(
-            np.concatenate, zip(*_picks(field, line_ups, scores, deals), self._prior(line_ups.shape[1]), strict=True)
-        )
+        self.field = field
+        self.deals = int(deals.max()) + 1
+        parts = [*_picks(field, line_ups, scores, deals), self._prior(line_ups.shape[1])]
+        sources, picked, groups, weights = map(np.concatenate, zip(*parts, strict=True))
         groups, group_of = np.unique(np.sort(groups, axis=1), axis=0, return_inverse=True)
         self.picked = sparse.csr_array((weights, (picked, sources)), (field, self.deals + field))
         self.offered = sparse.csr_array((weights, (group_of.ravel(), sources)), (len(groups), self.deals + field))
@@ -78,14 +104,18 @@ class _Model:
     def _prior(self, teams: int) -> tuple[np.ndarray, ...]:
         winners, losers = np.nonzero(1 - np.eye(self.field))
         groups = np.full((len(winners), teams), self.field)
-        groups[:, 0], groups[:, 1] = winners, losers
+        groups[:, 0] = winners
+        groups[:, 1] = losers
         return self.deals + winners, winners, groups, np.full(len(winners), 1 / (self.field - 1))
 
     def fit(self, deals: np.ndarray, priors: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Newton's method, for each row of weights at once. Returns the strengths and the curvature there."""
-        weights, field = np.hstack([deals, priors]).T, self.field
-        picked, offered = (self.picked @ weights).T, self.offered @ weights
-        strengths, curvature = np.repeat(start, len(deals), axis=0), np.empty((len(deals), field, field))
+        field = self.field
+        weights = np.hstack([deals, priors]).T
+        picked = (self.picked @ weights).T
+        offered = self.offered @ weights
+        strengths = np.repeat(start, len(deals), axis=0)
+        curvature = np.empty((len(deals), field, field))
         rows = np.arange(len(deals))
         for _ in range(200):
             odds = np.exp(strengths[rows])
@@ -98,7 +128,8 @@ class _Model:
             span = np.ptp(step, axis=1) + 1e-12
             strengths[rows] += step * (np.log1p(span) / span)[:, None]  # so shortened, a step never loses likelihood
             curvature[rows] = bend
-            if not len(rows := rows[span > 1e-3]):  # what is left is about the square of the last step
+            rows = rows[span > 1e-3]  # what is left is about the square of the last step
+            if not len(rows):
                 break
         return strengths, curvature
 

@@ -35,9 +35,11 @@ def record(game: Game, seed: int, moves: Moves, players: Sequence[str], scores: 
 def write_records(folder: Path, game: Game, labels: list[str], results: Results, moves: Sequence[Moves]) -> None:
     """Each file appears whole. Waiting for the disk would cost more than the game did: see `kept_records`."""
     (folder / RECORDS).mkdir(exist_ok=True)
-    stem, partial = os.fspath(folder / RECORDS / "game"), os.fspath(folder / RECORDS / ".game.partial")
+    stem = os.fspath(folder / RECORDS / "game")
+    partial = os.fspath(folder / RECORDS / ".game.partial")
     teams = np.arange(game.num_players) % game.num_teams
-    players, scores = np.array(labels, object)[results.line_ups[:, teams]].tolist(), results.scores[:, teams].tolist()
+    players = np.array(labels, object)[results.line_ups[:, teams]].tolist()
+    scores = results.scores[:, teams].tolist()
     options = msgspec.Raw(json.dumps(game.options))  # a file's name may not be Unicode, which only `json` can write
     for row, (number, seed) in enumerate(zip(results.numbers.tolist(), results.seeds.tolist(), strict=True)):
         data = record(game, seed, moves[row], players[row], scores[row]) | {"options": options}
@@ -50,6 +52,11 @@ def _write(path: str, content: bytes) -> None:
     with open(path, "wb", buffering=0) as file:  # noqa: PTH123
         while content:
             content = content[file.write(content) :]
+
+
+def delete_records(folder: Path, numbers: Sequence[int]) -> None:
+    for number in numbers:
+        (folder / RECORDS / f"game-{number}.json").unlink(missing_ok=True)
 
 
 def kept_records(folder: Path, numbers: np.ndarray) -> np.ndarray:

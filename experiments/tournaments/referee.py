@@ -1,18 +1,19 @@
 """Playing one chunk of a tournament, in whichever process."""
 
 import traceback
+import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from msgspec import Meta, Struct
 from threadpoolctl import threadpool_limits
 
-from agents.language import EndpointError, Limits, Transcript, play_in_words
+from agents.language import EndpointError, play_in_words
 from agents.language.transcript import Occasion
-from agents.players.build import load
+from agents.players.build import build
+from agents.players.spec import Factory
 from experiments.tournaments import schedule
 from experiments.tournaments.plan import Kind, Plan
 from experiments.tournaments.results import Results
@@ -22,6 +23,27 @@ from tabletop.core.asking import PlayerError
 from tabletop.core.game import Game
 from tabletop.core.matches import Matches
 from tabletop.core.players import Player
+from tabletop.storage import schema
+
+SECONDS_TO_PAUSE = 4.0
+_Count = Annotated[int, Meta(ge=0, lt=1 << 32)]
+
+
+class Pause(Struct, frozen=True):
+    """How far the games of a chunk have come. Playing on from it gives the games that no pause would have."""
+
+    kind: Kind
+    numbers: Annotated[list[_Count], Meta(min_length=1)]
+    actions: list[list[_Count]]  # by game
+    random_state: Annotated[str, schema.hexadecimal(32)]  # this and the next two are of the players' generator
+    spare_bits: _Count | None
+    spawned: _Count
+
+
+class Task(NamedTuple):
+    chunk: Chunk
+    rows: np.ndarray  # those of the chunk that are played
+    pause: Pause | None = None
 
 
 class Moves(NamedTuple):
@@ -33,7 +55,7 @@ class Moves(NamedTuple):
 
 
 class Failure(NamedTuple):
-    label: str
+    player: int
     deed: str
     row: int  # in the chunk
     moves: Moves  # of that game, until then
@@ -42,100 +64,157 @@ class Failure(NamedTuple):
 
 
 class Played(NamedTuple):
-    chunk: Chunk
-    results: Results  # after a failure, of the games that had finished
+    task: Task  # with a pause, if there is more to play
+    results: Results  # of the games that have finished
     moves: list[Moves]  # of each of those, if records are kept
-    failure: Failure | None
+    failure: Failure | None = None
 
 
-@dataclass(frozen=True)
-class Speech:
+class Speech(NamedTuple):
     """What a tournament with a language player needs. It stays in one process, as its limit and its log must."""
 
-    limits: Limits
-    log: Path | None
-    on_finish: Callable[[], object]  # of each game
-
-    @cached_property
-    def transcript(self) -> Transcript:
-        """Read at the first use, by when the folder is held."""
-        return Transcript(self.log)
+    occasion: Occasion
+    on_finish: Callable[[Played], object]  # of each game
 
 
 @dataclass(frozen=True, eq=False)
 class Referee:
     game: Game
     plan: Plan
-    players: list[list[Player | str]]  # for each entry, one or those that are pooled
+    players: list[list[Player | Factory]]  # for each entry that plays, one or those that are pooled
     patience: float
-    speech: Speech | None
+    seconds_to_pause: float
+    speech: Speech | None = None
+    token: uuid.UUID = field(default_factory=uuid.uuid4)  # so that no worker reuses the players of an earlier call
 
-    def __call__(self, chunk: Chunk) -> Played:
-        labels = [label for label, pooled in zip(self.plan.labels, self.players, strict=True) for _ in pooled]
-        sources = (source for pooled in self.players for source in pooled)
-        players = [self._made(source, label) for source, label in zip(sources, labels, strict=True)]
-        ids = chunk.first_id + np.arange(len(chunk.seeds))
-        by_role = chunk.kind == Kind.CROSS_PLAY
-        matches = Matches(
-            self.game, players, chunk.seeds, self._line_ups(chunk), by_role=by_role, ids=ids, counting=True
-        )
+    def __call__(self, task: Task) -> Played:
+        matches, entries = self._matches(task)
+        labels = [self.plan.labels[entry] for entry in entries]
+
+        def longest_wait() -> watchdog.Wait | None:
+            question = min(matches.questions.copy().values(), key=lambda one: one.since, default=None)
+            return question and (f"the player {labels[question.player]!r}", question.since)
+
+        pause = None
         failure = None
-
-        def wait() -> watchdog.Wait | None:
-            asking = min(matches.questions.copy().values(), key=lambda question: question.since, default=None)
-            return asking and (f"the player {labels[asking[0]]!r}", asking[1])
-
         try:
             # The last digits of a matrix product depend on the number of threads.
-            with threadpool_limits(1), watchdog.watching(wait, self.patience):
-                rng = np.random.default_rng(chunk.stream)
-                if speech := self.speech:
-                    occasion = Occasion(speech.transcript, speech.limits)
-                    play_in_words(
-                        matches,
-                        rng.spawn(len(ids)),
-                        occasion,
-                        labels=labels,
-                        numbers=chunk.numbers.tolist(),
-                        on_finish=lambda _: speech.on_finish(),
-                    )
+            with threadpool_limits(1), watchdog.watching(longest_wait, self.patience):
+                if self.speech:
+                    self._play_in_words(task, matches, labels, self.speech)
                 else:
-                    matches.play(rng)
+                    pause = self._play_in_a_batch(task, matches)
         except PlayerError as error:
-            trace = "".join(traceback.format_exception(error.__cause__)) if error.__cause__ else ""
-            row = error.row or 0
-            player = matches.questions[row].player
-            is_the_servers = isinstance(error.__cause__, EndpointError)
-            failure = Failure(labels[player], error.deed, row, _moves(matches, row), trace, is_the_servers)
-        rows = np.flatnonzero(matches.finished)
-        recorded = rows.tolist() if self.plan.records and chunk.kind == Kind.RATED else []
-        results = self._results(chunk, matches).only(rows)
-        return Played(chunk, results, [_moves(matches, row) for row in recorded], failure)
+            failure = _failure(error, task, matches, entries)
+        played = self._played(task._replace(pause=pause), matches, np.flatnonzero(matches.finished))
+        return played._replace(failure=failure)
 
-    def _made(self, source: Player | str, label: str) -> Player:
-        """Anew for each chunk, so that no result depends on which chunks a worker played before."""
-        if not isinstance(source, str):
+    def _play_in_a_batch(self, task: Task, matches: Matches) -> Pause | None:
+        stream = schedule.play_stream(self.plan, task.chunk)
+        bits = np.random.PCG64(stream)
+        if task.pause:
+            matches.replay(task.pause.actions)
+            _restore(bits, stream, task.pause)
+        matches.play(np.random.Generator(bits), self.seconds_to_pause)
+        if matches.finished.all():
+            return None
+        state = bits.state
+        return Pause(
+            kind=task.chunk.kind,
+            numbers=task.chunk.numbers[task.rows].tolist(),
+            actions=[matches.actions(row) for row in range(len(task.rows))],
+            random_state=f"{state['state']['state']:x}",
+            spare_bits=state["uinteger"] if state["has_uint32"] else None,
+            spawned=stream.n_children_spawned,
+        )
+
+    def _play_in_words(self, task: Task, matches: Matches, labels: list[str], speech: Speech) -> None:
+        chunk = task.chunk
+        streams = np.random.default_rng(schedule.play_stream(self.plan, chunk)).spawn(len(chunk.numbers))
+        play_in_words(
+            matches,
+            [streams[row] for row in task.rows],
+            speech.occasion,
+            labels=labels,
+            numbers=chunk.numbers[task.rows].tolist(),
+            on_finish=lambda row: speech.on_finish(self._played(task, matches, np.array([row]))),
+        )
+
+    def _matches(self, task: Task) -> tuple[Matches, list[int]]:
+        """With the entry of each of its players, since a pooled entry has several."""
+        chunk = task.chunk
+        by_entry = chunk.line_ups[task.rows]
+        line_ups = np.zeros_like(by_entry)
+        players: list[Player] = []
+        entries: list[int] = []
+        for entry in np.unique(by_entry).tolist():
+            turns = np.zeros(len(by_entry), np.int64)
+            if len(self.players[entry]) > 1:
+                turns = schedule.turns(self.plan, entry, chunk.deals[task.rows])
+            line_ups += (by_entry == entry) * (len(players) + turns[:, None])
+            players += [self._made(source, entry) for source in self.players[entry]]
+            entries += [entry] * len(self.players[entry])
+        matches = Matches(
+            self.game,
+            players,
+            chunk.seeds[task.rows],
+            line_ups,
+            by_role=chunk.kind == Kind.CROSS_PLAY,
+            ids=chunk.ids[task.rows],
+            counting=True,
+        )
+        return matches, entries
+
+    def _made(self, source: Player | Factory, entry: int) -> Player:
+        """Anew for each task, so that no result depends on which tasks a worker did before."""
+        if not isinstance(source, Factory):
             return source
-        with watchdog.waiting_for(f"the player {label!r} to be made", self.patience):
-            return load(source, self.game)
+        with watchdog.waiting_for(f"the player {self.plan.labels[entry]!r} to be made", self.patience):
+            return build(source, self.game)
 
-    def _line_ups(self, chunk: Chunk) -> np.ndarray:
-        """As indices among all the players, where a pooled entry has several."""
-        sizes = np.array([len(pooled) for pooled in self.players])
-        line_ups = (sizes.cumsum() - sizes)[chunk.line_ups]
-        for entry in np.flatnonzero(sizes > 1).tolist():
-            line_ups += (chunk.line_ups == entry) * schedule.turns(self.plan, entry, chunk.deals)[:, None]
-        return line_ups
+    def _played(self, task: Task, matches: Matches, finished: np.ndarray) -> Played:
+        chunk = task.chunk
+        rows = task.rows[finished]
+        teams = self.game.num_teams
+        won = matches.outcomes.win_shares[finished, :teams] > 0
+        results = Results(
+            numbers=chunk.numbers[rows],
+            deals=chunk.deals[rows],
+            seeds=chunk.seeds[rows],
+            truncated=matches.truncated[finished],
+            line_ups=chunk.line_ups[rows],
+            scores=matches.outcomes.scores[finished, :teams].astype(np.int64),
+            win_shares=won / np.maximum(won.sum(axis=1, keepdims=True), 1),
+            counts=matches.counts[finished],
+        )
+        moves = []
+        if self.plan.records and chunk.kind == Kind.RATED:
+            moves = [_moves(matches, row) for row in finished.tolist()]
+        return Played(task, results, moves)
 
-    def _results(self, chunk: Chunk, matches: Matches) -> Results:
-        scores, shares = (values[:, : self.game.num_teams] for values in matches.outcomes)
-        won = shares > 0
-        shares = won / np.maximum(won.sum(axis=1, keepdims=True), 1)  # the batch has thirds in single precision
-        dealt = chunk.numbers, chunk.deals, chunk.seeds
-        return Results(*dealt, matches.truncated, chunk.line_ups, scores.astype(np.int64), shares, matches.counts)
+
+def _restore(bits: np.random.PCG64, stream: np.random.SeedSequence, pause: Pause) -> None:
+    stream.spawn(pause.spawned)
+    state = bits.state
+    state["state"]["state"] = int(pause.random_state, 16)
+    state["has_uint32"] = int(pause.spare_bits is not None)
+    state["uinteger"] = pause.spare_bits or 0
+    bits.state = state
+
+
+def _failure(error: PlayerError, task: Task, matches: Matches, entries: list[int]) -> Failure:
+    row = error.row or 0
+    cause = error.__cause__
+    return Failure(
+        player=entries[matches.questions[row].player],
+        deed=error.deed,
+        row=int(task.rows[row]),
+        moves=_moves(matches, row),
+        traceback="".join(traceback.format_exception(cause)) if cause else "",
+        is_the_servers=isinstance(cause, EndpointError),
+    )
 
 
 def _moves(matches: Matches, row: int) -> Moves:
-    return Moves(
-        [matches.game.action_names[action] for action in matches.actions(row)], matches.words[row], matches.places[row]
-    )
+    names = matches.game.action_names
+    return Moves([names[action] for action in matches.actions(row)], matches.words[row], matches.places[row])

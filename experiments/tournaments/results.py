@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from experiments.tournaments.plan import TOURNAMENT_FORMAT, Kind, Plan
+from experiments.tournaments.plan import Kind, Plan
 from tabletop.errors import InputError, brief
 from tabletop.storage.files import MEGABYTE, read_text
 from tabletop.storage.schema import check_version
 from tabletop.storage.sheets import as_text, csv_lines
+
+GAMES_FORMAT = 1
 
 
 class Results(NamedTuple):
@@ -43,42 +45,62 @@ def grouped(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
 
 
 def columns(plan: Plan, kind: Kind) -> list[str]:
-    teams, numbered = range(plan.num_teams), [f"player_{place}" for place in range(plan.places(kind))]
-    places = plan.roles if kind == Kind.CROSS_PLAY and plan.roles else numbered
+    teams = range(plan.num_teams)
+    places = [f"player_{place}" for place in range(plan.places(kind))]
+    if kind == Kind.CROSS_PLAY and plan.roles:
+        places = list(plan.roles)
     figures = [f"{name}_{team}" for name in ("score", "win_share", *plan.counts) for team in teams]
     return ["game", "deal", "seed", "truncated", *places, *figures, "format_version"]
 
 
-def to_lines(results: Results, plan: Plan) -> str:
+def to_lines(results: Results, plan: Plan) -> list[str]:
     labels = np.array([as_text(label) for label in plan.labels], object)
     counts = results.counts.transpose(0, 2, 1).reshape(len(results.numbers), plan.num_teams * len(plan.counts))
     parts = np.column_stack(results[:4]), labels[results.line_ups], results.scores, results.win_shares, counts
-    return csv_lines([*row, TOURNAMENT_FORMAT] for row in np.hstack(parts, dtype=object).tolist())
+    text = csv_lines([*row, GAMES_FORMAT] for row in np.hstack(parts, dtype=object).tolist())
+    return list(io.StringIO(text))
+
+
+def no_results(plan: Plan, kind: Kind) -> Results:
+    return _from_cells(np.empty((0, len(columns(plan, kind)))), plan, kind)
 
 
 def read_results(path: Path, plan: Plan, kind: Kind) -> Results:
     """The games in a file, in the order of their numbers. A missing file has none."""
-    names, teams = columns(plan, kind), plan.num_teams
-    scores = names.index("score_0")
-    rows = _read_rows(path, names, slice(4, scores), plan.labels) if path.exists() else []
+    if not path.exists():
+        return no_results(plan, kind)
+    names = columns(plan, kind)
+    rows = _read_rows(path, names, slice(4, 4 + plan.places(kind)), plan.labels)
     cells = np.array(rows).reshape(-1, len(names))
     cells = cells[np.argsort(cells[:, 0])]
     if not (np.abs(cells) < 2**53).all() or (np.diff(cells[:, 0]) == 0).any():
         raise InputError(f"{path}: damaged: a game is there twice, or a number is out of range")
     for version in np.unique(cells[:, -1]):
-        check_version(path, {"format_version": int(version)}, TOURNAMENT_FORMAT)
-    whole = cells.astype(np.int64)
-    counts = whole[:, scores + 2 * teams : -1].reshape(len(cells), len(plan.counts), teams).transpose(0, 2, 1)
-    shares = cells[:, scores + teams : scores + 2 * teams]
-    number, deal, seed, truncated = whole[:, :4].T
+        check_version(path, {"format_version": int(version)}, GAMES_FORMAT)
+    return _from_cells(cells, plan, kind)
+
+
+def _from_cells(cells: np.ndarray, plan: Plan, kind: Kind) -> Results:
+    teams = plan.num_teams
+    widths = [4, plan.places(kind), teams, teams]
+    heads, line_ups, scores, shares, counts = np.split(cells[:, :-1], np.cumsum(widths), axis=1)
+    numbers, deals, seeds, truncated = heads.T.astype(np.int64)
     return Results(
-        number, deal, seed, truncated != 0, whole[:, 4:scores], whole[:, scores : scores + teams], shares, counts
+        numbers=numbers,
+        deals=deals,
+        seeds=seeds,
+        truncated=truncated != 0,
+        line_ups=line_ups.astype(np.int64),
+        scores=scores.astype(np.int64),
+        win_shares=shares,
+        counts=counts.astype(np.int64).reshape(len(cells), len(plan.counts), teams).transpose(0, 2, 1),
     )
 
 
 def _read_rows(path: Path, names: list[str], places: slice, labels: list[str]) -> list[np.ndarray]:
     indices = {as_text(label): str(index) for index, label in enumerate(labels)}
-    reader, rows = csv.reader(io.StringIO(read_text(path, 4096 * MEGABYTE))), []
+    reader = csv.reader(io.StringIO(read_text(path, 4096 * MEGABYTE)))
+    rows = []
     try:
         if next(reader, None) != names:
             raise ValueError("these are not the columns of this tournament")

@@ -20,13 +20,16 @@ def with_interval(name: str, estimate: np.ndarray) -> dict[str, Any]:
 
 
 def standings(analysis: Analysis) -> list[dict[str, Any]]:
-    plan, rows = analysis.plan, []
+    plan = analysis.plan
+    rows = []
     for player, entry in enumerate(plan.players):
         row: dict[str, Any] = {"name": entry.name, "label": entry.label, "games": analysis.played[player]}
         row |= with_interval("win_rate", analysis.win_rates[player])
         row |= with_interval("mean_score", analysis.scores[player])
         row |= with_interval("rating", analysis.ratings[player])
         row["equilibrium"] = float(analysis.equilibrium[player])
+        if any(other.retired for other in plan.players):
+            row["retired"] = entry.retired
         if plan.has_returns:
             row |= with_interval("mean_return", analysis.returns[player])
         if any(other.runs for other in plan.players):
@@ -44,12 +47,15 @@ def over_seeds(analysis: Analysis, player: int) -> np.ndarray:
     """The mean of a pooled player's runs, with an interval in which the run is the unit."""
     values = analysis.by_seed(player)
     values = values[~np.isnan(values)]
-    estimate = np.array(intervals.mean(values, np.arange(len(values))))
-    return estimate.clip(0, 1) if analysis.plan.measure == "win_rate" else estimate
+    estimate = np.array(intervals.mean(values, np.arange(len(values)), fewest=2))
+    if analysis.plan.measure == "win_rate":
+        return estimate.clip(0, 1)
+    return estimate
 
 
 def all_sheets(analysis: Analysis) -> dict[str, Sheet]:
-    plan, labels = analysis.plan, analysis.plan.labels
+    plan = analysis.plan
+    labels = plan.labels
     found: dict[str, Sheet] = {"standings": [row | {"name": printable(row["name"])} for row in standings(analysis)]}
     if not plan.is_coop:
         found["head_to_head"] = _square("player", labels, analysis.pairings.ahead)

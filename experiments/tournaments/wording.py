@@ -30,9 +30,13 @@ def ranking(analysis: Analysis) -> Rows:
     """Best first."""
     plan = analysis.plan
     columns: list[tuple[str, ...]] = []  # each a heading, and then a figure for each player
-    shown = {"return": (analysis.returns, ".3f")} if plan.has_returns else {}
-    shown |= {"wins": (analysis.win_rates, ".1%"), "score": (analysis.scores, ".1f")}
-    shown |= {} if plan.is_coop else {"rating": (analysis.ratings, ".0f")}
+    shown = {}
+    if plan.has_returns:
+        shown["return"] = (analysis.returns, ".3f")
+    shown["wins"] = (analysis.win_rates, ".1%")
+    shown["score"] = (analysis.scores, ".1f")
+    if not plan.is_coop:
+        shown["rating"] = (analysis.ratings, ".0f")
     for name, (estimates, form) in shown.items():
         columns += zip([name, "95%"], *(spelt(estimate, form) for estimate in estimates), strict=True)
     if not plan.is_coop:
@@ -48,12 +52,19 @@ def ranking(analysis: Analysis) -> Rows:
 
 
 def summary(analysis: Analysis) -> str:
-    plan, games = analysis.plan, analysis.games
-    played = f"{len(games.numbers):,}" + (f" of {plan.games:,}" if len(games.numbers) < plan.games else "")
-    text = f"{plan.env_id}, {plan.num_players} seats, seed {plan.seed}: {played} games"
+    plan = analysis.plan
+    games = analysis.games
+    count = len(games.numbers)
     deals = len(np.unique(games.deals))
-    text += f" on {deals:,} deal{'s' * (deals > 1)}"
-    text += f", {games.truncated.sum():,} of them truncated." if games.truncated.any() else "."
+    text = f"{plan.env_id}, {plan.num_players} seats, seed {plan.seed}: {count:,}"
+    if count < plan.games:
+        text += f" of {plan.games:,}"
+    text += f" games on {deals:,} deal{'s' * (deals > 1)}"
+    if analysis.distinct_games < count:
+        text += f", {analysis.distinct_games:,} of them distinct"
+    if games.truncated.any():
+        text += f", {games.truncated.sum():,} of them truncated"
+    text += "."
     if plan.is_coop:
         return f"{text} {_NO_RATINGS}"
     if plan.measure == "mean_return":
@@ -63,13 +74,29 @@ def summary(analysis: Analysis) -> str:
 
 def findings(analysis: Analysis) -> list[str]:
     """What the ranking hides, a sentence for each."""
-    return [*_cycles(analysis), *_misfits(analysis), *_seeds(analysis)]
+    return [*_field(analysis), *_cycles(analysis), *_misfits(analysis), *_seeds(analysis)]
+
+
+def _field(analysis: Analysis) -> list[str]:
+    plan = analysis.plan
+    lines = []
+    if analysis.anchor:
+        player, rating = analysis.anchor
+        lines.append(f"The scale is anchored at {plan.labels[player]} = {rating:g}.")
+    if analysis.has_grown:
+        lines.append("The players have not all met the same rivals. Ratings allow for that, and other figures do not.")
+    retired = [entry.label for entry in plan.players if entry.retired]
+    if retired:
+        lines.append(f"Retired: {', '.join(retired)}.")
+    return lines
 
 
 def _cycles(analysis: Analysis) -> list[str]:
     if analysis.plan.is_coop or analysis.field < 3:
         return []
-    labels, shares, lines = analysis.plan.labels, analysis.pairings.ahead[..., 0], []
+    labels = analysis.plan.labels
+    shares = analysis.pairings.ahead[..., 0]
+    lines = []
     for ring in analysis.cycles:
         wins = (f"{labels[one]} beats {labels[other]} ({shares[one, other]:.0%})" for one, other in links(ring))
         lines.append(f"Cycle: {', '.join(wins)}.")
@@ -77,7 +104,8 @@ def _cycles(analysis: Analysis) -> list[str]:
 
 
 def _misfits(analysis: Analysis) -> list[str]:
-    labels, lines = analysis.plan.labels, []
+    labels = analysis.plan.labels
+    lines = []
     for one, other in analysis.misfits:
         given = f"they give {labels[one]} {analysis.expected[one, other]:.0%} against {labels[other]}"
         made = in_a_sentence(analysis.pairings.ahead[one, other], ".0%")
@@ -91,9 +119,11 @@ def _first(lines: list[str]) -> list[str]:
 
 
 def _seeds(analysis: Analysis) -> list[str]:
-    (unit, form), lines = MEASURES[analysis.plan.measure], []
+    unit, form = MEASURES[analysis.plan.measure]
+    lines = []
     for player in analysis.ranking:
-        if len((entry := analysis.plan.players[player]).runs) > 1:
+        entry = analysis.plan.players[player]
+        if len(entry.runs) > 1:
             each = ", ".join(figure(value, form) for value in analysis.by_seed(player))
             mean = in_a_sentence(sheets.over_seeds(analysis, player), form)
             lines.append(f"{entry.label} pools {len(entry.runs)} seeds. Their {unit}: {each}. Over seeds: {mean}.")
@@ -102,7 +132,9 @@ def _seeds(analysis: Analysis) -> list[str]:
 
 def worst_tables(analysis: Analysis) -> list[str]:
     assert analysis.alone is not None
-    labels, (_, form), worst = analysis.plan.labels, MEASURES[analysis.plan.measure], analysis.worst_tables
+    labels = analysis.plan.labels
+    _, form = MEASURES[analysis.plan.measure]
+    worst = analysis.worst_tables
     return [
         f"The worst table of {labels[one]} is {labels[worst[one]]}: "
         f"{in_a_sentence(analysis.alone[one, worst[one]], form)}."
@@ -112,11 +144,12 @@ def worst_tables(analysis: Analysis) -> list[str]:
 
 
 def alone_summary(analysis: Analysis) -> str:
-    plan, (unit, _) = analysis.plan, MEASURES[analysis.plan.measure]
+    plan = analysis.plan
+    unit, _ = MEASURES[plan.measure]
     place = "seat" if plan.is_coop else plan.place
-    games = plan.alone * plan.places(Kind.ALONE)
+    games = _games_a_pair(analysis, Kind.ALONE)
     par = f"; equals would win {1 / plan.num_teams:.0%}" if plan.measure == "win_rate" else ""
-    return f"The row's {unit} as the one {place} among copies of the column ({games:,} games a pair{par})."
+    return f"The row's {unit} as the one {place} among copies of the column ({games}{par})."
 
 
 def cross_play_summary(analysis: Analysis) -> str:
@@ -125,4 +158,11 @@ def cross_play_summary(analysis: Analysis) -> str:
     text = f"{plan.cross_chart.unit.capitalize()}, with the row as {plan.roles[0]} and the column as {plan.roles[1]}"
     margins = np.ptp(analysis.cross_play, axis=2) / 2
     margin = "" if np.isnan(margins).all() else f", good to about {np.nanmedian(margins):.2f} at 95%"
-    return f"{text} ({plan.cross_play:,} games a pair{margin})."
+    return f"{text} ({_games_a_pair(analysis, Kind.CROSS_PLAY)}{margin})."
+
+
+def _games_a_pair(analysis: Analysis, kind: Kind) -> str:
+    fewest, most = analysis.games_a_pair(kind)
+    if fewest == most:
+        return f"{most:,} games a pair"
+    return f"{fewest:,} to {most:,} games a pair"

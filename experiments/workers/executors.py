@@ -1,7 +1,7 @@
 """Choosing where tasks are done, and trying a task again when its worker dies."""
 
 import contextlib
-import itertools
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from typing import Any, TypeVar
@@ -65,14 +65,15 @@ def completed(
     at_once: int,
     meanwhile: Callable[[], object] | None = None,
 ) -> Iterator[Result]:
-    """The result of each task, in the order of finishing. A task is taken only when there is room for it.
+    """The result of each task, in the order of finishing. If `tasks` is a deque, the caller may add to it meanwhile.
 
     `meanwhile` is called every few seconds, and whenever a task has finished.
     """
-    waiting = iter(tasks)
+    waiting = tasks if isinstance(tasks, deque) else deque(tasks)
     running: dict[Future[Result], tuple[Task, int]] = {}  # with the number of the attempt
     while True:
-        for task in itertools.islice(waiting, at_once - len(running)):
+        while waiting and len(running) < at_once:
+            task = waiting.popleft()
             running[executor.submit(work, task)] = (task, 1)
         if not running:
             return
@@ -89,7 +90,7 @@ def completed(
                 raise InputError(WORKER_DIED) from future.exception()
 
 
-def modules_behind(game: Game, players: Iterable[Player | str]) -> list[str]:
-    """Where a game and those players that are objects are defined."""
-    homes = [type(player).__module__ for player in players if not isinstance(player, str)]
+def modules_behind(game: Game, players: Iterable[Player]) -> list[str]:
+    """Where a game and these players are defined."""
+    homes = [type(player).__module__ for player in players]
     return [type(game).__module__, game.engine.rules.__name__, game.engine.bots.__name__, *homes]

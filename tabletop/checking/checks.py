@@ -192,7 +192,7 @@ def _compiler_message(game: Game, error: NumbaError) -> str:
     """Numba's message has many lines, and the game's own place comes first."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     ours = Path(__file__).parents[1]
-    places = [match for match in re.finditer(r'File "(.+?)", line (\d+):\s+def (\w+)', text)]
+    places = re.finditer(r'File "(.+?)", line (\d+):\s+def (\w+)', text)
     own = [place for place in places if not Path(place[1]).resolve().is_relative_to(ours)]
     advice = "mark each function with @rule, and make no arrays, lists or strings. Playing it shows numba's message"
     if not own:

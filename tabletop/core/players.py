@@ -16,6 +16,7 @@ class Player(Protocol):
     """Anything that decides. It should take its random numbers from `view.rng`, so that a seed repeats its games.
 
     One that never reads `view.observation` may set `reads_observation = False`, and its tournaments are faster.
+    One may have `identity`, a dictionary of texts. If any of them changes, a stored tournament knows it for another.
     """
 
     def act(self, view: View) -> np.ndarray:
@@ -47,6 +48,7 @@ class HeuristicPlayer(Player):
             named = [name for name in game.styles if name]
             hint = suggestion(style, named) if named else "it has only one"
             raise InputError(f"the {game.name} heuristic has no style {brief(style)}: {hint}")
+        self.style = style
         self._rules = game.env_id
         self._mind = mind_with(game, game.styles[style])
 

@@ -16,7 +16,7 @@ from tests.language_models import obliging
 class Hooked(RandomPlayer):
     """Plays as `random` does, after showing each view to `hook`."""
 
-    def __init__(self, hook):
+    def __init__(self, hook=len):
         self.hook = hook
 
     def act(self, view):
@@ -52,6 +52,11 @@ def untrained_checkpoint(path, game, seed=0):
 
 def talker(game):
     return from_text(obliging, game)
+
+
+def any_source(monkeypatch):
+    """For tests in which one player takes several forms, to count or to fail. All then go by their names alone."""
+    monkeypatch.setattr("experiments.tournaments.entrants.identify", lambda spec, player: {"name": str(spec)})
 
 
 def files_in(folder):

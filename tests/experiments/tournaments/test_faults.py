@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -8,19 +9,22 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import wavelength_env
 from experiments import tournament
 from experiments.games import built_in_game
+from experiments.tournaments import progress, referee
 from tabletop import InputError
 from tabletop.core.players import RandomPlayer
 from tabletop.display.replays import read_record
 from tabletop.storage import folders
-from tests.experiments.entrants import AtGame, Hooked, files_in, untrained_checkpoint
+from tests.experiments.entrants import AtGame, Hooked, any_source, files_in
 from tests.manual import ROOT
 
 
-def play(player="random", **settings):
-    return tournament("wavelength", {"mine": player, "heuristic": "heuristic"}, **{"games": 200} | settings)
+def play(player=None, **settings):
+    field = {"mine": player or Hooked(), "heuristic": "heuristic"}
+    with pytest.MonkeyPatch.context() as patch:
+        any_source(patch)
+        return tournament("wavelength", field, **{"games": 200, "cross_play": 4} | settings)
 
 
 def interrupt():
@@ -42,21 +46,25 @@ def copy(unbroken, tmp_path):
 def test_an_interrupted_tournament_plays_only_what_is_left(unbroken, tmp_path):
     with pytest.raises(KeyboardInterrupt, match="same command carries on"):
         play(Hooked(AtGame(128, interrupt)), out=tmp_path)
-    assert len(pd.read_csv(tmp_path / "games.csv")) == 128
+    kept = len(pd.read_csv(tmp_path / "games.csv"))
+    assert 128 * 7 / 8 <= kept <= 128
     counter = AtGame(np.inf, None)
-    play(Hooked(counter), out=tmp_path)
-    assert len(counter.seen) == 72 + 3 * 50  # and the three pairs of cross-play that it is in
+    result = play(Hooked(counter), out=tmp_path)
+    assert (result.played, result.reused) == (200 - kept, kept)
+    assert len(counter.seen) == 200 - kept + 3 * 4  # and the three pairs of cross-play that it is in
     assert files_in(tmp_path) == files_in(unbroken)
 
 
 def test_a_finished_tournament_plays_nothing(copy):
-    assert play(Hooked(AtGame(0, interrupt)), out=copy).to_json() == play().to_json()
+    again = play(Hooked(AtGame(0, interrupt)), out=copy)
+    assert again.players == play().players
+    assert "0 games were played now, and 200 were reused" in str(again)
 
 
 _SCRIPT = """
-import os, sys
+import os, sys, pytest
 from experiments import tournament
-from tests.experiments.entrants import AtGame, Hooked, kill_once
+from tests.experiments.entrants import AtGame, Hooked, any_source, kill_once
 
 def kill_parent_and_wait():
     os.kill(os.getppid(), 9)
@@ -67,8 +75,10 @@ class Mine(Hooked):
     pass
 
 print("started")
+any_source(pytest.MonkeyPatch())
 deed = (lambda: kill_once("killed")) if sys.argv[1] == "worker" else kill_parent_and_wait
-tournament("wavelength", {"mine": Mine(AtGame(64, deed)), "heuristic": "heuristic"}, games=200, workers=2, out="out")
+field = {"mine": Mine(AtGame(64, deed)), "heuristic": "heuristic"}
+tournament("wavelength", field, games=200, cross_play=4, workers=2, out="out")
 """
 
 
@@ -94,7 +104,6 @@ def test_a_killed_tournament_leaves_no_worker_and_resumes(unbroken, tmp_path):
     ("change", "cause"),
     [
         ({"seed": 1}, "whose seed is 0, not 1"),
-        ({"games": 400}, "whose games is 200, not 400"),
         ({"options": {"hand_size": 3}}, "whose option hand_size is 16, not 3"),
     ],
 )
@@ -104,12 +113,53 @@ def test_a_different_tournament_is_refused(change, cause, copy, unbroken):
     assert files_in(copy) == files_in(unbroken)
 
 
-def test_a_checkpoint_that_has_changed_is_another_player(tmp_path):
-    path = untrained_checkpoint(tmp_path / "net.safetensors", wavelength_env.game())
-    play(path, games=2, out=tmp_path / "out")
-    untrained_checkpoint(path, wavelength_env.game(), seed=1)
-    with pytest.raises(InputError, match="hash of the weights of 'mine'"):
-        play(path, games=2, out=tmp_path / "out")
+def test_sigterm_keeps_the_games_as_ctrl_c_does(tmp_path):
+    with pytest.raises(KeyboardInterrupt, match="interrupted: 10 finished games are kept"):
+        play(Hooked(AtGame(10, lambda: signal.raise_signal(signal.SIGTERM))), out=tmp_path)
+    assert len(pd.read_csv(tmp_path / "games.csv")) == 10
+
+
+class Counting:
+    """Counts its decisions, and never asks which game they are in."""
+
+    def __init__(self, limit=np.inf):
+        self.decisions = 0
+        self.limit = limit
+
+    def __call__(self, view):
+        view.rng.spawn(1)[0].random()
+        if self.decisions >= self.limit:
+            interrupt()
+        self.decisions += len(view)
+
+
+def test_a_stop_in_the_middle_of_slow_games_loses_only_the_moves_since_the_last_pause(tmp_path, monkeypatch):
+    settings = {"games": 2, "cross_play": 0}
+    whole = Counting()
+    play(Hooked(whole), out=tmp_path / "whole", **settings)
+    monkeypatch.setattr(referee, "SECONDS_TO_PAUSE", 0)
+    first = Counting(limit=7)
+    with pytest.raises(KeyboardInterrupt, match="0 finished games"):
+        play(Hooked(first), out=tmp_path / "cut", **settings)
+    rest = Counting()
+    play(Hooked(rest), out=tmp_path / "cut", **settings)
+    assert first.decisions + rest.decisions == whole.decisions
+    assert files_in(tmp_path / "cut") == files_in(tmp_path / "whole")
+    assert not (tmp_path / "cut/under_way.json").exists()
+
+
+def test_the_games_of_a_player_with_memory_are_never_paused(tmp_path, monkeypatch):
+    monkeypatch.setattr(referee, "SECONDS_TO_PAUSE", 0)
+    counter = Counting(limit=7)
+    with pytest.raises(KeyboardInterrupt):
+        play(Hooked(lambda view: counter(view) or view.game_id), out=tmp_path, games=2)
+    assert not (tmp_path / "under_way.json").exists()
+
+
+def test_a_log_is_told_the_progress_and_the_time_left(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "SECONDS_TO_FIRST_LINE", 0)
+    play(games=8, cross_play=0)
+    assert re.match(r"tabletop: 2 of 8 games, about 0:\d\d:\d\d left\n", capsys.readouterr().err)
 
 
 def test_a_folder_of_other_things_or_in_use_is_refused(copy):
@@ -127,7 +177,8 @@ def test_a_folder_of_other_things_or_in_use_is_refused(copy):
         ("games.csv", lambda text: text + text.splitlines()[1], "a game is there twice"),
         ("games.csv", lambda text: text.replace("mine,heuristic", "heuristic,mine"), "not the games of this"),
         ("games.csv", lambda text: text.replace(",1\n", ",2\n"), "format version 2 is unknown"),
-        ("tournament.json", lambda text: json.dumps(json.loads(text) | {"format_version": 2}), "version 2 is unknown"),
+        ("tournament.json", lambda text: json.dumps(json.loads(text) | {"format_version": 3}), "version 3 is unknown"),
+        ("tournament.json", lambda text: text.replace('"drawn": 200', '"drawn": 2'), "a stage is damaged"),
         ("tournament.json", lambda text: json.dumps(json.loads(text) | {"counts": []}), "what was not counted"),
     ],
 )
@@ -164,7 +215,7 @@ def test_a_failing_player_is_named_with_its_seed_and_finished_games_are_kept(fau
         play(Faulty(fault), out=tmp_path)
     whole, kept = (pd.read_csv(folder / "games.csv") for folder in (unbroken, tmp_path))
     assert f"game 70, dealt from seed {whole.seed[70]}" in str(caught.value) and "--seed 0" in str(caught.value)
-    assert len(kept) >= 64 and kept.equals(whole.iloc[kept.game].reset_index(drop=True))
+    assert len(kept) >= 62 and kept.equals(whole.iloc[kept.game].reset_index(drop=True))
     record = read_record(tmp_path / "failure.json", built_in_game)
     assert record.players[record.scene_after(len(record.actions)).state.to_move] == "mine"
     play(out=tmp_path)

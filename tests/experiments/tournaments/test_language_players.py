@@ -9,7 +9,7 @@ import wavelength_env
 from agents import from_text
 from experiments import cli, report, tournament
 from experiments.games import built_in_game
-from tabletop import InputError
+from tabletop import InputError, InputWarning
 from tabletop.display.replays import read_record
 from tests.experiments.entrants import files_in
 from tests.language_models import KEY, Recorder, obliging, serving
@@ -37,7 +37,8 @@ def test_a_failing_server_stops_it_clearly_and_no_reply_is_paid_for_twice(tmp_pa
     assert status == 2 and error.count("\n") == 1 and "'llm:small'" in error and "status 503" in error
     assert 0 < kept < 4 and f"{kept} finished games and every reply are kept, and the same command carries on" in error
     with serving(monkeypatch) as rest:
-        assert play("cut")[:2] == (0, unbroken)
+        status, resumed, _ = play("cut")
+    assert status == 0 and json.loads(resumed) == json.loads(unbroken) | {"played": 4 - kept, "reused": kept}
     assert len(rest) == len(whole) - 20 and files_in(tmp_path / "cut") == files_in(tmp_path / "whole")
     assert not any(KEY in text for text in (error, *(path.read_text() for path in (tmp_path / "cut").iterdir())))
     model, script = json.loads(unbroken)["players"]
@@ -89,7 +90,7 @@ def test_a_reader_places_typed_clues_for_scripts_and_the_records_replay_without_
         game = wavelength_env.game(reader=lambda left, right, clue: 80, **SHORT)
         return tournament(game, [from_text(obliging, game), "heuristic"], games=2, out=tmp_path, records=True)
 
-    assert play().to_json() == play().to_json()
+    assert play().players == play().players
     record = read_record(tmp_path / "records/game-0.json", built_in_game)
     (move,) = (move for move, words in record.words.items() if words == "Zeppelin")
     text = (tmp_path / "records/game-0.json").read_text()
@@ -107,3 +108,18 @@ def test_the_report_has_a_models_distance_in_each_role_beside_peoples(tmp_path, 
             distance, turns = (own[own[role] == "model"].filter(like=name).sum().sum() for name in ("dist", "turns"))
             assert means[role, "Mine", partner] == pytest.approx(distance / 10 / turns)
     assert means.iloc[-3:].tolist() == [14.3, 10.3, 7.2] and "<th>invalid</th>" in page.read_text()
+
+
+def test_a_mended_function_is_not_answered_with_the_replies_of_the_broken_one(tmp_path):
+    def play(ask, version):
+        player = from_text(ask, game)
+        player.identity = {"version": version}
+        return tournament(game, {"model": player, "script": "heuristic"}, games=2, cross_play=0, out=tmp_path)
+
+    game = wavelength_env.game(**SHORT)
+    broken = Recorder(lambda prompt: obliging(prompt) if len(broken.prompts) < 5 else 1 / 0)
+    with pytest.raises(InputError, match="ZeroDivisionError"):
+        play(broken, "1")
+    mended = Recorder()
+    with pytest.warns(InputWarning, match="since it failed"):
+        assert play(mended, "2").players[0]["replies"] == len(mended.prompts) == len(logged(tmp_path))

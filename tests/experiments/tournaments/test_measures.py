@@ -16,7 +16,7 @@ from tests.experiments.entrants import Hooked, files_in, untrained_checkpoint
 
 def test_alone_is_one_seat_in_every_rotation_among_copies_of_each_other(tmp_path, capsys):
     field = ["heuristic", "heuristic:research", "random"]
-    flags = f"--players 3 --games 54 --alone --json --out {tmp_path}"
+    flags = f"--players 3 --games 72 --alone --json --out {tmp_path}"
     assert cli.main(["tournament", "noria", *field, *flags.split()]) == 0
     rows, games = json.loads(capsys.readouterr().out)["players"], pd.read_csv(tmp_path / "alone_games.csv")
     players, shares = (games.filter(regex=f"^{name}_").to_numpy() for name in ("player", "win_share"))
@@ -26,7 +26,7 @@ def test_alone_is_one_seat_in_every_rotation_among_copies_of_each_other(tmp_path
             if other == row["name"]:
                 assert value is None
             else:
-                assert own.sum(axis=0).tolist() == [3, 3, 3] and low <= value == pytest.approx(shares[own].mean())
+                assert own.sum(axis=0).tolist() == [4, 4, 4] and low <= value == pytest.approx(shares[own].mean())
                 assert high > low
         assert row["alone"][field.index(row["worst_table"])] == min(set(row["alone"]) - {None})
     assert rows[0]["alone"][2] == 1 and rows[2]["alone"][0] == 0
@@ -92,7 +92,7 @@ def test_a_sweep_enters_each_config_as_one_player(sweep):
 
 def test_the_seeds_of_a_pooled_player_take_equal_turns_by_deal(sweep):
     def play(player, folder):
-        field = {"mine": player, "rival": "sweep/lr=2/seed-0"}  # networks draw no random numbers
+        field = {"mine": player, "rival": "champion"}  # networks draw no random numbers
         row = tournament("wavelength", field, games=24, cross_play=0, out=folder).players[0]
         return row, pd.read_csv(f"{folder}/games.csv").drop(columns="game")
 

@@ -6,23 +6,25 @@ import pytest
 from experiments.tournaments import schedule
 from experiments.tournaments.analysis import Analysis
 from experiments.tournaments.pairings import Pairings
-from experiments.tournaments.plan import Entry, Kind, Plan
+from experiments.tournaments.plan import Kind
 from experiments.tournaments.results import Results, joined
-from experiments.tournaments.standings import Standings
+from experiments.tournaments.standings import Call, Standings
+from tests.experiments.tournaments.plans import planned
 
 ROCK_PAPER_SCISSORS = np.array([[0.5, 0, 1], [1, 0.5, 0], [0, 1, 0.5]])
 
 
 def standings(chances, games, names):
     """Of two-seat games in which the row beats the column with this chance. An even chance is a tie."""
-    players, rng, parts = tuple(Entry(name, name) for name in names), np.random.default_rng(0), []
-    plan = Plan(env_id="", options={}, fingerprint="", num_players=2, num_teams=2, players=players, seed=0, games=games)
-    for chunk in schedule.chunks(plan):
+    plan = planned(names, 2, games)
+    rng = np.random.default_rng(0)
+    parts = []
+    for chunk in schedule.chunks(plan, Kind.RATED):
         chance = chances[tuple(chunk.line_ups.T)]
         first = np.where(chance == 0.5, 0.5, rng.random(len(chance)) < chance)
         shares, never = np.column_stack([first, 1 - first]), np.zeros(len(chance), bool)
         parts.append(Results(*chunk[1:4], never, chunk.line_ups, 2 * shares, shares, np.empty((len(chance), 2, 0))))
-    return Standings(Analysis(plan, {Kind.RATED: joined(parts)}, {}))
+    return Standings(Analysis(plan, {Kind.RATED: joined(parts)}, {}), Call())
 
 
 def duels(chances, deals, rng, luck=0.0):

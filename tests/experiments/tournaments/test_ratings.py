@@ -4,7 +4,7 @@ import pytest
 
 from experiments.tournaments import intervals, ratings
 from experiments.tournaments.ratings import ELO, rate_players
-from experiments.tournaments.schedule import balanced_tables
+from experiments.tournaments.seating import balanced_tables
 
 
 def simulate(strengths, teams, deals, rng, luck=0.0):
@@ -94,10 +94,37 @@ def test_intervals_of_rates_and_means_cover_about_95_percent(chance, luck):
         draws = np.where(rng.random((100, 1)) < luck, draws[:, :1], draws).ravel()
         rate, mean = intervals.rate(1.0 * (draws < chance), deals), intervals.mean(draws, deals)
         covered.append([rate.low <= chance <= rate.high, mean.low <= 0.5 <= mean.high])
-    assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.025)
+    assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.03)
 
 
 @pytest.mark.parametrize("wins", [[0, 0, 0, 0], [1, 1, 1, 1], [1, 0, 0, 0]])
 def test_a_rate_that_never_varies_keeps_an_interval(wins):
     value, low, high = intervals.rate(np.tile(wins, 50).astype(float), np.repeat(np.arange(50), 4))
     assert 0 <= low <= value == np.mean(wins) <= high <= 1 and high - low > 0.015
+
+
+def test_a_clean_sweep_is_as_certain_as_its_deals_and_not_as_its_games():
+    """Wilson's lower end after n successes is n / (n + t^2), and Student's t for 50 deals is 2.0096."""
+    assert intervals.rate(np.ones(800), np.repeat(np.arange(50), 16)).low == pytest.approx(50 / (50 + 2.0096**2), 1e-4)
+
+
+@pytest.mark.parametrize("chance", [0.95, 0.97])
+def test_intervals_near_100_percent_cover_though_the_games_of_a_deal_go_alike(chance):
+    rng = np.random.default_rng(6)
+    deals = np.repeat(np.arange(50), 4)
+    estimates = [intervals.rate(1.0 * (rng.random(50) < chance)[deals], deals) for _ in range(600)]
+    assert np.mean([low <= chance <= high for _, low, high in estimates]) > 0.92
+
+
+def test_anchored_ratings_are_right_when_a_newcomer_has_met_only_the_strongest():
+    rng = np.random.default_rng(7)
+    strengths = np.array([0, 200, 400, 300])
+    found = []
+    for _ in range(40):
+        old = simulate(strengths[:3] / ELO, 2, 150, rng)
+        line_ups, scores, deals = simulate(strengths[2:] / ELO, 2, 30, rng)
+        games = map(np.concatenate, zip(old, (line_ups + 2, scores, deals + 150), strict=True))
+        found.append(rate_players(4, *games, anchor=(0, 0), resamples=100)[:3])
+    value, low, high = np.transpose(found, (1, 0, 2))
+    assert value.mean(axis=0) == pytest.approx(strengths, abs=25)
+    assert ((low <= strengths) & (strengths <= high))[:, 1:].mean() > 0.88

@@ -7,9 +7,7 @@ import time
 import pytest
 
 import wavelength_env
-from agents import load
 from agents.players import shipped
-from agents.players.build import weights_hash
 from experiments import tournament
 from tabletop import InputError
 from tabletop.core import watchdog
@@ -35,7 +33,33 @@ def test_a_folder_of_the_first_release_resumes_and_gains_the_new_figures(tmp_pat
     script, _ = tournament("wavelength", ["heuristic", "random"], games=8, out=folder).players
     assert script["equilibrium"] == 1 and script["head_to_head_low"][1] < script["head_to_head"][1]
     assert games_in(folder) == games_in(SAMPLES / "tournament-v1")
-    assert (folder / "tournament.json").read_bytes() == (SAMPLES / "tournament-v1/tournament.json").read_bytes()
+    assert json.loads((folder / "tournament.json").read_text())["format_version"] == 2
+
+
+def test_a_folder_of_version_1_grows(tmp_path):
+    folder = shutil.copytree(SAMPLES / "tournament-v1", tmp_path / "old")
+    result = tournament("wavelength", ["mcts:2", "random", "heuristic"], games=16, out=folder)
+    assert [row["games"] for row in result.players] == [8, 12, 12]
+    for name, content in games_in(SAMPLES / "tournament-v1").items():
+        assert (folder / name).read_bytes().startswith(content)
+
+
+def test_a_folder_of_version_1_has_no_hash_of_a_source_and_gains_one(tmp_path):
+    def play(player):
+        return tournament("wavelength", {"heuristic": "heuristic", "random": player}, games=8, out=folder)
+
+    folder = shutil.copytree(SAMPLES / "tournament-v1", tmp_path / "old")
+    assert play(Hooked()).reused == 8
+    with pytest.raises(InputError, match="'random' has changed its way of playing and source"):
+        play("random")
+
+
+def test_the_sample_of_version_2_carries_on_with_its_games_under_way(tmp_path):
+    folder = shutil.copytree(SAMPLES / "tournament-v2", tmp_path / "old")
+    result = tournament("wavelength", ["mcts:2", "heuristic"], games=12, cross_play=0, out=folder)
+    assert [(row["label"], row["retired"]) for row in result.players][2] == ("random", True)
+    assert (result.played, result.reused) == (4, 8)
+    assert (folder / "games.csv").read_bytes().startswith((SAMPLES / "tournament-v2/games.csv").read_bytes())
 
 
 @pytest.mark.filterwarnings("ignore::tabletop.errors.InputWarning")
@@ -48,13 +72,12 @@ def test_the_first_releases_champion_carries_on(name, tmp_path):
 
 
 def test_a_champion_that_is_replaced_carries_on_with_the_weights_that_it_began_with(tmp_path, monkeypatch):
-    game, find = wavelength_env.game(), shipped.find_champion
-    field, first = ["mcts:2:champion", "champion"], find("champion:1", game)
-    monkeypatch.setattr(shipped, "find_champion", lambda name, game: first)
-    tournament(game, field, games=2, cross_play=0, out=tmp_path / "out")
-    whole, new = files_in(tmp_path / "out"), untrained_checkpoint(tmp_path / "new.safetensors", game)
-    monkeypatch.setattr(shipped, "find_champion", lambda name, game: first if name == "champion:1" else new)
-    assert weights_hash(load("champion", game)) != weights_hash(load("champion:1", game))
+    game = wavelength_env.game()
+    field = ["mcts:2:champion", "champion"]
+    with monkeypatch.context() as patch:
+        patch.setattr(shipped, "editions", lambda game: [1])
+        tournament(game, field, games=2, cross_play=0, out=tmp_path / "out")
+    whole = files_in(tmp_path / "out")
     without_last_games(tmp_path / "out")
     with pytest.warns(InputWarning, match="now called (mcts:2:)?champion:1"):
         tournament(game, field, games=2, cross_play=0, out=tmp_path / "out")
@@ -85,17 +108,17 @@ def test_the_same_files_may_be_named_in_any_way(name, project):
 @pytest.mark.parametrize("name", ["sample:runs/mine", "mcts:2:runs/mine", "heuristic"])
 def test_the_same_weights_played_another_way_are_another_player(name, project, monkeypatch):
     monkeypatch.chdir(project)
-    with pytest.raises(InputError, match=f"whose player 1 is 'runs/mine', not '{name}'"):
+    with pytest.raises(InputError, match="games of 'runs/mine', which the command leaves out"):
         tournament("wavelength", [name, "random"], options={"deck": "deck.csv"}, games=4, out="out")
 
 
-def test_the_same_weights_at_another_width_are_another_player(tmp_path):
+def test_the_same_weights_in_a_longer_search_are_another_player(tmp_path):
     def play(name):
-        tournament("wavelength", {name: "champion:1", "random": "random"}, games=2, cross_play=0, out=tmp_path)
+        tournament("wavelength", {"search": name, "random": "random"}, games=2, cross_play=0, out=tmp_path)
 
-    play("master:4")
-    with pytest.raises(InputError, match="whose player 1 is 'master:4', not 'master:8'"):
-        play("master:8")
+    play("mcts:2:champion")
+    with pytest.raises(InputError, match="'search' has changed its way of playing"):
+        play("mcts:3:champion")
 
 
 def test_another_deck_under_the_same_name_is_refused(tmp_path):

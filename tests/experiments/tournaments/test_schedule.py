@@ -4,14 +4,18 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from experiments.tournaments.plan import Entry, Plan
-from experiments.tournaments.schedule import balanced_tables, chunks
+from experiments.tournaments.plan import Kind
+from experiments.tournaments.schedule import chunks
+from experiments.tournaments.seating import balanced_tables
+from tests.experiments.tournaments.plans import planned
 
 
 def schedule(field, teams, games, seed=0):
-    players = tuple(Entry(str(number), str(number)) for number in range(field))
-    table = {"num_players": teams, "num_teams": teams}
-    return chunks(Plan(env_id="", options={}, fingerprint="", players=players, seed=seed, games=games, **table))
+    return chunks(planned(map(str, range(field)), teams, games, seed), Kind.RATED)
+
+
+def joined(plan, name):
+    return np.concatenate([getattr(chunk, name) for chunk in chunks(plan, Kind.RATED)])
 
 
 @pytest.mark.parametrize(("field", "teams"), [(2, 2), (2, 3), (2, 4), (3, 4), (4, 4), (5, 4), (7, 2), (50, 4), (3, 1)])
@@ -43,4 +47,32 @@ def test_neighbouring_seeds_share_no_deal():
 
 
 def test_the_id_that_players_see_does_not_give_away_the_deal():
-    assert all(abs(chunk.first_id - chunk.seeds).min() > 10**9 for chunk in schedule(2, 2, 1000))
+    assert all(abs(chunk.ids - chunk.seeds).min() > 10**9 for chunk in schedule(2, 2, 1000))
+
+
+def test_a_large_field_has_many_chunks():
+    assert max(len(chunk.numbers) for chunk in schedule(20, 4, 1000)) == 120
+
+
+@pytest.mark.parametrize(("names", "teams"), [("aaa", 3), ("aa", 4), ("ab", 4), ("aabb", 4), ("aaab", 2), ("aab", 1)])
+def test_no_deal_is_played_twice_by_the_same_players_in_the_same_seats(names, teams):
+    plan = planned(names, teams, 120)
+    seated = np.array(list(names))[joined(plan, "line_ups")]
+    assert len({(seed, *players) for seed, players in zip(joined(plan, "seeds"), seated, strict=True)}) == 120
+
+
+def test_one_player_among_copies_of_another_still_plays_each_deal_from_every_seat():
+    assert len(set(joined(planned("abbb", 4, 120), "seeds"))) == 30
+
+
+@pytest.mark.parametrize(("teams", "old", "new"), [(2, 3, 1), (2, 3, 2), (4, 6, 1), (4, 5, 4)])
+def test_newcomers_come_first_and_meet_the_old_players_until_all_are_level(teams, old, new):
+    before = planned(map(str, range(old)), teams, 240)
+    after = planned(map(str, range(old + new)), teams, 1200, stored=before)
+    line_ups = joined(after, "line_ups")
+    assert (line_ups[:240] == joined(before, "line_ups")).all()
+    assert len(set(joined(after, "seeds"))) == 1200 / teams
+    first = line_ups[240:320]
+    assert (first >= old).any(axis=1).all()
+    assert set(range(old)) <= set(first.ravel())
+    assert np.ptp(np.bincount(line_ups.ravel())) <= teams

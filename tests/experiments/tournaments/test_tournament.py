@@ -7,7 +7,8 @@ import pytest
 
 import noria_env
 import wavelength_env
-from experiments import cli, tournament
+from agents import load
+from experiments import cli, report, tournament
 from experiments.games import built_in_game
 from tabletop.core.players import HeuristicPlayer, Player
 from tabletop.display.replays import read_record
@@ -19,9 +20,9 @@ _FIGURES = ("player", "score", "win_share")
 def test_json_has_a_row_for_each_argument_and_nothing_is_written(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     field = ["random", "heuristic", "random", "random"]
-    assert cli.main(["tournament", "noria", *field, "--games", "5", "--json"]) == 0
+    assert cli.main(["tournament", "noria", *field, "--games", "13", "--json"]) == 0
     rows = json.loads(capsys.readouterr().out)["players"]
-    assert [row["name"] for row in rows] == field and [row["games"] for row in rows] == [8] * 4
+    assert [row["name"] for row in rows] == field and [row["games"] for row in rows] == [16] * 4
     assert [row["label"] for row in rows] == ["random", "heuristic", "random #2", "random #3"]
     assert [row["win_rate"] for row in rows] == [0, 1, 0, 0]
     assert rows[1]["head_to_head"] == [1, None, 1, 1] and rows[1]["win_rate_by_seat"] == [1] * 4
@@ -30,7 +31,7 @@ def test_json_has_a_row_for_each_argument_and_nothing_is_written(tmp_path, monke
 
 
 def test_the_standings_follow_from_the_file_of_games(tmp_path):
-    result = tournament("noria", ["random"] * 2, options={"num_players": 3}, games=90, out=tmp_path)
+    result = tournament("noria", ["random", Hooked()], options={"num_players": 3}, games=90, out=tmp_path)
     games = pd.read_csv(tmp_path / "games.csv")
     players, scores, shares = (games[[f"{name}_{seat}" for seat in range(3)]].to_numpy() for name in _FIGURES)
     best = scores == scores.max(axis=1, keepdims=True)
@@ -141,7 +142,7 @@ def test_a_run_enters_all_its_snapshots_oldest_first(tmp_path, monkeypatch):
 
 def test_a_field_of_fifty_all_play():
     rows = tournament(noria_env.game(num_players=2), ["random"] * 50, games=50).players
-    assert [row["games"] for row in rows] == [2] * 50 and np.isfinite([row["rating_low"] for row in rows]).all()
+    assert [row["games"] for row in rows] == [2] * 50 and np.isfinite([row["rating"] for row in rows]).all()
 
 
 def test_names_stay_text_in_the_terminal_and_in_sheets(tmp_path):
@@ -149,6 +150,46 @@ def test_names_stay_text_in_the_terminal_and_in_sheets(tmp_path):
     assert "[red]\\x1b[2J,\\n" in str(result) and "\x1b" not in str(result)
     for path in tmp_path.glob("*.csv"):
         assert "'=1+1" in path.read_text() and "=1+1" not in path.read_text().replace("'=1+1", "")
+
+
+def test_one_deal_gives_figures_and_no_interval():
+    for row in tournament("wavelength", ["heuristic", "random"], games=2, alone=True).players:
+        bounds = [value for name, value in row.items() if name.endswith(("_low", "_high"))]
+        assert row["rating"] and all(value in (None, [None, None]) for value in bounds)
+
+
+def test_copies_of_a_deterministic_player_play_distinct_games(tmp_path):
+    field = ["champion", "champion:2"]  # the same weights under two names
+    result = tournament("noria", field, options={"num_players": 3}, games=15, out=tmp_path, records=True)
+    games = {tuple(json.loads(path.read_text())["actions"]) for path in (tmp_path / "records").iterdir()}
+    assert len(games) == result.distinct_games == 15
+
+
+def test_repeats_between_players_that_are_copies_in_disguise_are_counted():
+    class Disguised:
+        def act(self, view):
+            return load("champion", view.game).act(view)
+
+    result = tournament("wavelength", ["champion", Disguised()], games=4, cross_play=0)
+    assert result.distinct_games == 2 and "2 of them distinct" in str(result)
+
+
+def test_an_anchor_shifts_every_rating_and_the_report_keeps_it(tmp_path, quick):
+    field = {"script": "heuristic", "lr=1": "random"}
+    free = tournament("wavelength", field, games=20, cross_play=0, out=tmp_path).players
+    script, anchor = tournament("wavelength", field, games=20, cross_play=0, out=tmp_path, anchor="lr=1=-50").players
+    assert anchor["rating_low"] == anchor["rating"] == anchor["rating_high"] == -50
+    assert script["rating"] + 50 == pytest.approx(free[0]["rating"] - free[1]["rating"], abs=0.02)
+    assert script["rating_high"] - script["rating_low"] > 1.9 * (free[0]["rating_high"] - free[0]["rating_low"])
+    assert pd.read_csv(report(tmp_path).with_name("1-ratings.csv")).rating[1] == -50
+
+
+def test_the_standings_are_a_data_frame_and_a_table_in_a_notebook():
+    result = tournament("wavelength", {"<b>": "random", "script": "heuristic"}, games=8)
+    frame = result.to_pandas()
+    assert frame.label.tolist() == ["<b>", "script"]
+    assert frame.rating.tolist() == [row["rating"] for row in result.players]
+    assert "<td>&lt;b&gt;</td>" in result._repr_html_() and "<b>" not in result._repr_html_()
 
 
 @pytest.mark.parametrize(
@@ -162,7 +203,13 @@ def test_names_stay_text_in_the_terminal_and_in_sheets(tmp_path):
         ("noria random random --workers 0", "workers must be"),
         ("noria random random --cross-play 5", "noria has no cross-play"),
         ("noria random random --snapshots", "needs a run folder"),
-        ("noria random no_such_module:make", "could not be made"),
+        ("noria random random random --until-decided", "of two players, not 3"),
+        ("noria random random --anchor random", "as in heuristic=1000"),
+        ("noria random random --anchor random=nan", "as in heuristic=1000"),
+        ("noria random random --anchor randon=0", "did you mean 'random'"),
+        ("wavelength random --set mode=coop --anchor random=0", "co-op has none"),
+        ("noria random random --retire random", "needs --out, with a stored tournament"),
+        ("noria random no_such_module:make", "could not be imported"),
     ],
 )
 def test_a_mistake_gets_one_line_and_makes_no_folder(arguments, cause, tmp_path, capsys):
