@@ -52,6 +52,10 @@ def _module(name: str) -> ModuleType:
             from experiments.commands import report
 
             return report
+        case "check":
+            from experiments.commands import check
+
+            return check
         case "play":
             from experiments.commands import play
 

@@ -20,7 +20,7 @@ from experiments.tournaments.analysis import Analysis
 from experiments.tournaments.entrants import Entrant, Field, enter
 from experiments.tournaments.growth import Pace
 from experiments.tournaments.ledger import Ledger
-from experiments.tournaments.plan import MAX_GAMES, Kind
+from experiments.tournaments.plan import Kind
 from experiments.tournaments.playing import Session
 from experiments.tournaments.standings import Call, Standings
 from experiments.workers.executors import completed, modules_behind, open_executor
@@ -100,46 +100,29 @@ def tournament(
         raise InputError("--records needs --out, the folder to keep them in")
     game = find_game(game, options)
     folder = None if out is None else Path(out).expanduser()
+    until_decided = true_or_false("until_decided", until_decided)
     with sigterm_as_interrupt(), contextlib.ExitStack() as stack:
         stored = None
-        editions = {}
         if folder and files.has_tournament(folder):
             stack.enter_context(folders.held(folder))
             stored = files.read_folder(folder)
             game = game.stored_as(stored.plan.fingerprint) or game
             stored = stored._replace(plan=migrations.with_editions(stored.plan, game))
-            editions = {one.name: one.edition for one in stored.plan.active if one.edition and one.label not in retire}
         elif retire:
             raise InputError("--retire needs --out, with a stored tournament that has this player")
-        entrants = enter(game, players, true_or_false("snapshots", snapshots), editions)
+        entrants = enter(game, players, true_or_false("snapshots", snapshots), _editions(stored, retire))
         is_spoken = check_field(game, [player for entrant in entrants for player in entrant.players])
 
         entries = [entrant.entry for entrant in entrants]
         field = roster.first_roster(entries)
-        plan = request.bare_plan(
-            game,
-            field.entries,
-            seed=whole_number("seed", seed, 0, (1 << 64) - 1),
-            games=whole_number("games", games, 1, MAX_GAMES),
-            rank_by=request.ranking(game, rank_by),
-            records=bool(records),
-        )
+        plan = request.bare_plan(game, field.entries, seed=seed, games=games, rank_by=rank_by, records=bool(records))
         if is_spoken:
             plan = replace(plan, retries=RETRIES if retries is None else int(retries))
         if folder and stored:
             roster.check_same_tournament(stored.plan, plan, game, folder)
             field = roster.later_roster(stored.plan, entries, retire, stored.have_played, folder)
             plan = replace(plan, players=field.entries)
-        plan = replace(plan, games=request.whole_deals(plan))
-        if true_or_false("until_decided", until_decided):
-            if len(plan.players) != 2:
-                raise InputError(f"--until-decided needs a tournament of two players, not {len(plan.players)}")
-            cross_play = cross_play or 0
-        plan = replace(plan, cross_play=request.cross_games(plan, game, cross_play))
-        if true_or_false("alone", alone):
-            plan = replace(plan, alone=request.lone_deals(plan))
-        if anchor is not None:
-            plan = replace(plan, anchor=request.anchor(plan, anchor))
+        plan = request.for_its_field(plan, game, cross_play, alone, anchor, until_decided)
 
         ledger = Ledger(folder, plan, game)
         if stored:
@@ -151,9 +134,7 @@ def tournament(
         if is_spoken:
             workers = 1
             ray = None
-        modules = modules_behind(game, [player for entrant in entrants for player in entrant.players])
-        modules += [module for entrant in entrants for module in entrant.modules]
-        executor = stack.enter_context(open_executor(workers=workers, ray=ray, modules=modules))
+        executor = stack.enter_context(open_executor(workers=workers, ray=ray, modules=_modules(game, entrants)))
         if folder and not stored:  # only now, so that a mistake makes no folder
             stack.enter_context(folders.held(folder))
             if files.has_tournament(folder):
@@ -164,19 +145,30 @@ def tournament(
 
         session = Session(ledger, is_spoken=is_spoken, until_decided=until_decided)
         transcript = Transcript(folder / files.REPLIES if folder else None)
-        play = referee.Referee(
-            game,
-            plan,
-            [entrant.to_send for entrant in entrants],
-            watchdog.PATIENCE,
-            referee.SECONDS_TO_PAUSE,
-            referee.Speech(Occasion(transcript, limits), session.keep) if is_spoken else None,
-        )
-        at_once = workers
-        if ray is not None:
-            at_once = _TASKS_AHEAD_OF_A_TEST if until_decided else _TASKS_ON_A_CLUSTER
+        speech = referee.Speech(Occasion(transcript, limits), session.keep) if is_spoken else None
+        to_send = [entrant.to_send for entrant in entrants]
+        play = referee.Referee(game, plan, to_send, watchdog.PATIENCE, referee.SECONDS_TO_PAUSE, speech)
+        at_once = _at_once(workers, ray, until_decided)
         session.play(functools.partial(completed, executor, play, at_once=at_once))
         return _standings(ledger, transcript, session.winner, until_decided)
+
+
+def _editions(stored: files.Stored | None, retire: Sequence[str]) -> dict[str, int]:
+    """By name, the edition to which the folder has pinned each bare `champion`."""
+    if stored is None:
+        return {}
+    return {entry.name: entry.edition for entry in stored.plan.active if entry.edition and entry.label not in retire}
+
+
+def _modules(game: Game, entrants: Sequence[Entrant]) -> list[str]:
+    players = [player for entrant in entrants for player in entrant.players]
+    return modules_behind(game, players) + [module for entrant in entrants for module in entrant.modules]
+
+
+def _at_once(workers: int, ray: str | None, until_decided: bool) -> int:
+    if ray is None:
+        return workers
+    return _TASKS_AHEAD_OF_A_TEST if until_decided else _TASKS_ON_A_CLUSTER
 
 
 def _pace(entrants: Sequence[Entrant], is_spoken: bool, until_decided: bool) -> Pace:

@@ -7,11 +7,13 @@ import numbers
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from experiments.tournaments.growth import games_in_a_deal, round_up
 from experiments.tournaments.plan import MAX_GAMES, RANKINGS, Anchor, Entry, Kind, Plan
 from experiments.versions import versions
 from tabletop.core.game import Game
-from tabletop.errors import InputError, brief, one_of, suggestion, whole_number
+from tabletop.errors import InputError, brief, one_of, suggestion, true_or_false, whole_number
 
 _FEWEST_DEALS = 2  # for each pair, in cross-play and alone
 _MOST_CROSS_GAMES = 200  # for each pair, unless the user says
@@ -19,7 +21,10 @@ _LARGEST_RATING = 1e6
 AnchorGiven = Mapping[str, float] | tuple[str, float] | str
 
 
-def bare_plan(game: Game, players: Sequence[Entry], **settings: Any) -> Plan:
+def bare_plan(
+    game: Game, players: Sequence[Entry], *, seed: int, games: int, rank_by: str | None, records: bool
+) -> Plan:
+    """Enough to tell whether a stored tournament is the same one."""
     return Plan(
         env_id=game.env_id,
         options=json.loads(json.dumps(game.options | dict(game.live_options), default=_in_words)),
@@ -32,8 +37,29 @@ def bare_plan(game: Game, players: Sequence[Entry], **settings: Any) -> Plan:
         roles=getattr(game.habits, "ROLES", None),
         cross_chart=getattr(game.habits, "CROSS_PLAY", None),
         versions=versions(),
-        **settings,
+        seed=whole_number("seed", seed, 0, (1 << 64) - 1),
+        games=whole_number("games", games, 1, MAX_GAMES),
+        rank_by=_ranking(game, rank_by),
+        records=records,
     )
+
+
+def for_its_field(
+    plan: Plan, game: Game, cross_play: int | None, alone: bool, anchor: AnchorGiven | None, until_decided: bool
+) -> Plan:
+    """The plan with the settings that depend on who plays."""
+    deal = games_in_a_deal(plan, Kind.RATED, len(plan.active))
+    plan = replace(plan, games=round_up(plan.games, deal))
+    if until_decided:
+        if len(plan.players) != 2:
+            raise InputError(f"--until-decided needs a tournament of two players, not {len(plan.players)}")
+        cross_play = cross_play or 0
+    plan = replace(plan, cross_play=_cross_games(plan, game, cross_play))
+    if true_or_false("alone", alone):
+        plan = replace(plan, alone=_lone_deals(plan))
+    if anchor is not None:
+        plan = replace(plan, anchor=_anchor(plan, anchor))
+    return plan
 
 
 def _in_words(option: object) -> str:
@@ -43,12 +69,7 @@ def _in_words(option: object) -> str:
     return str(option)
 
 
-def whole_deals(plan: Plan) -> int:
-    """The plan's games, rounded up. A deal is played in every rotation of seats or, in co-op, by every player."""
-    return round_up(plan.games, games_in_a_deal(plan, Kind.RATED, len(plan.active)))
-
-
-def cross_games(plan: Plan, game: Game, wanted: int | None) -> int:
+def _cross_games(plan: Plan, game: Game, wanted: int | None) -> int:
     """For each pair."""
     pairs = len(plan.active) ** 2
     if wanted is None:
@@ -60,7 +81,7 @@ def cross_games(plan: Plan, game: Game, wanted: int | None) -> int:
     return int(wanted)
 
 
-def lone_deals(plan: Plan) -> int:
+def _lone_deals(plan: Plan) -> int:
     """So many that there are as many games again."""
     field = len(plan.active)
     if min(field, plan.places(Kind.ALONE)) < 2:
@@ -68,7 +89,7 @@ def lone_deals(plan: Plan) -> int:
     return max(math.ceil(plan.games / games_in_a_deal(plan, Kind.ALONE, field)), _FEWEST_DEALS)
 
 
-def ranking(game: Game, wanted: str | None) -> str:
+def _ranking(game: Game, wanted: str | None) -> Any:
     if wanted is None:
         return "return" if game.rewards_score else "rating"
     one_of("rank_by", wanted, RANKINGS)
@@ -77,7 +98,7 @@ def ranking(game: Game, wanted: str | None) -> str:
     return wanted
 
 
-def anchor(plan: Plan, given: AnchorGiven) -> Anchor:
+def _anchor(plan: Plan, given: AnchorGiven) -> Anchor:
     if plan.is_coop:
         raise InputError("--anchor fixes the scale of the ratings, and co-op has none")
     name, rating = _name_and_rating(given)

@@ -54,7 +54,8 @@ class HeuristicPlayer(Player):
 
     def act(self, view: View) -> np.ndarray:
         check_same_rules(self._rules, view)
-        engine, actions = view.game.engine, np.empty(len(view), np.int64)
+        engine = view.game.engine
+        actions = np.empty(len(view), np.int64)
         kernels = engine.with_bots("tabletop.compiled.bot_kernels")
         kernels.heuristic(view.states, engine.board_bytes, self._mind.copy(), actions)
         return actions

@@ -96,7 +96,8 @@ def test_the_tally_counts_refused_replies_and_random_moves():
             else obliging(prompt)
         )
 
-    # In one turn the model is asked for 3 decisions on team 0, and 2 heckles and 2 votes on team 1. It has each team 4 times.
+    # In one turn the model is asked for 3 decisions on team 0, and 2 heckles and 2 votes on team 1.
+    # It has each team 4 times.
     tally = played(wavelength_env.game(max_turns=1), ask, retries=1)[1].tally()["model"]
     assert (tally.replies, tally.invalid, tally.random_moves) == (4 * (4 + 6), 4 * (1 + 4), 4 * 2)
     assert tally.invalid_rate == 5 / 10
