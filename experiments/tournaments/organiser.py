@@ -12,7 +12,7 @@ from agents.language import Limits, Transcript, check_field
 from agents.language.limits import RETRIES
 from agents.language.transcript import Occasion
 from agents.networks.dense import NeuralPlayer
-from agents.players.spec import Master
+from agents.search.master import MasterPlayer
 from experiments.games import find_game
 from experiments.tournaments import folder as files
 from experiments.tournaments import growth, migrations, referee, request, roster, sheets
@@ -175,7 +175,7 @@ def _pace(entrants: Sequence[Entrant], is_spoken: bool, until_decided: bool) -> 
     is_quick = all(type(player) in _QUICK_PLAYERS for entrant in entrants for player in entrant.players)
     if is_spoken or is_quick:
         return Pace.WATCHFUL if until_decided else Pace.STEADY
-    if any(isinstance(spec, Master) for entrant in entrants for spec in entrant.specs):
+    if any(isinstance(player, MasterPlayer) for entrant in entrants for player in entrant.players):
         return Pace.SMALL
     return Pace.GRADUAL
 
