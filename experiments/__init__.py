@@ -7,11 +7,12 @@ if TYPE_CHECKING:
     from experiments.playing.replaying import replay
     from experiments.playing.seating import play
     from experiments.playing.web.server import serve
+    from experiments.quizzes.asking import quiz
     from experiments.reports import report
     from experiments.tournaments import tournament
     from experiments.training.experiment import train
 
-__all__ = ["bench", "play", "replay", "report", "serve", "tournament", "train"]
+__all__ = ["bench", "play", "quiz", "replay", "report", "serve", "tournament", "train"]
 
 
 def __getattr__(name: str) -> Any:
@@ -25,6 +26,10 @@ def __getattr__(name: str) -> Any:
             from experiments.playing.seating import play
 
             return play
+        case "quiz":
+            from experiments.quizzes.asking import quiz
+
+            return quiz
         case "replay":
             from experiments.playing.replaying import replay
 

@@ -16,6 +16,7 @@ from tabletop.errors import InputError, InputWarning, printable
 _COMMANDS = {
     "train": "train a player by self-play",
     "tournament": "play balanced games between players, and rate them",
+    "quiz": "ask language models each clue of a Wavelength deck",
     "bench": "measure steps per second",
     "report": "make a page of figures from runs and tournaments",
     "check": "play a game at random, and name any rule that is at fault",
@@ -44,6 +45,10 @@ def _module(name: str) -> ModuleType:
             from experiments.commands import tournament
 
             return tournament
+        case "quiz":
+            from experiments.commands import quiz
+
+            return quiz
         case "bench":
             from experiments.commands import bench
 

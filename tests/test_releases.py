@@ -59,7 +59,9 @@ def test_every_name_and_parameter_is_kept(release):
 def test_every_flag_is_kept_and_no_new_one_is_required(release):
     today = surface.flags()
     assert {flag: today.get(flag) for flag in release["flags"]} == release["flags"]
-    assert [flag for flag, (_, is_required) in today.items() if is_required and flag not in release["flags"]] == []
+    commands = {flag.split()[0] for flag in release["flags"]}
+    required = {flag for flag, (_, is_required) in today.items() if is_required and flag.split()[0] in commands}
+    assert required <= release["flags"].keys()
 
 
 def test_the_first_release_is_among_those_held():

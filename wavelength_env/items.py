@@ -5,7 +5,7 @@ import hashlib
 import warnings
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from tabletop.kit import InputError, InputWarning, PathLike, answer_in, brief, find_move, one_of, whole_number
 from wavelength_env.clues.typed import check_typed_clue
@@ -117,7 +117,7 @@ class Tasks:
 
 
 def tasks(
-    role: Literal["guesser", "psychic"] = "guesser",
+    role: str = "guesser",
     *,
     deck: PathLike | None = None,
     reader: Reader | str | None = None,

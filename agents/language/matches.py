@@ -96,6 +96,8 @@ def _note(matches: Matches, row: int, move: int, seat: int, said: Said) -> None:
         matches.words[row][move] = said.words
     if said.place is not None:
         matches.places[row][move] = said.place
+    if said.fallback:
+        matches.fallbacks[row][move] = said.fallback
 
 
 def _numeric_seats(matches: Matches, row: int) -> list[int]:
@@ -110,8 +112,8 @@ def _read(conversation: Conversation, said: Said, occasion: Occasion) -> Said:
     """A model logs its own replies. A function may cost as much, or answer otherwise next time, so it is logged too."""
     OCCASION.set(occasion)
     is_function = any(map(callable, conversation.state.game.live_options.values()))
-    recalled = occasion.recall(said.words)
-    if is_function and recalled:
+    recalled = occasion.recall(said.words) if is_function else None
+    if recalled:
         return said._replace(place=float(recalled.text))
     try:
         said = conversation.read(said)

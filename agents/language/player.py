@@ -3,7 +3,7 @@
 import itertools
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from agents.language.endpoint import Endpoint, EndpointError
 from agents.language.limits import CONCURRENCY, RETRIES, Limits, concurrently, pause
 from agents.language.models import Model, find_model
-from agents.language.transcript import OCCASION, Occasion, Reply
+from agents.language.transcript import OCCASION, Occasion, Reply, Tally
 from tabletop.core.asking import PlayerError
 from tabletop.core.game import Game
 from tabletop.core.players import Player, RandomPlayer, check_same_rules
@@ -72,7 +72,7 @@ class LanguagePlayer(Player):
     ) -> None:
         self._ask = ask
         self._rules = game.env_id
-        self._retries = RETRIES if limits.retries is None else limits.retries
+        self.retries = RETRIES if limits.retries is None else limits.retries
         self._plans: dict[tuple[int, int], list[tuple[bytes, Said]]] = {}  # by game and seat: a position, and its move
         self.concurrency = limits.concurrency or CONCURRENCY
         self.model = model.model if model else ""
@@ -139,7 +139,7 @@ class LanguagePlayer(Player):
         `fallback` is for the log, and says what the caller will then do.
         """
         occasion = OCCASION.get() or Occasion()
-        retries = self._retries if occasion.limits.retries is None else occasion.limits.retries
+        retries = self.retries if occasion.limits.retries is None else occasion.limits.retries
         for attempt in range(retries + 1):
             reply = occasion.recall(prompt)
             is_new = reply is None
@@ -158,6 +158,16 @@ class LanguagePlayer(Player):
                     occasion.log(prompt, reply)
                 return meaning
         return None
+
+
+def warn_of_shared_models(players: Mapping[str, object], tallies: Mapping[str, Tally]) -> None:
+    """A local server may answer with the one model that it has, whichever is asked for. Both are by label."""
+    asked = {label: one.model for label, one in players.items() if isinstance(one, LanguagePlayer) and label in tallies}
+    for one, other in itertools.combinations(asked, 2):
+        shared = tallies[one].served_by & tallies[other].served_by
+        if shared and asked[one] != asked[other]:
+            cause = f"{brief(one)} and {brief(other)} were both answered by the same model, {brief(min(shared))}"
+            warnings.warn(f"{cause}: check which models the server has", InputWarning, stacklevel=2)
 
 
 def _whole_text(reply: Reply) -> str:

@@ -20,9 +20,11 @@ def add_game(parser: argparse.ArgumentParser) -> None:
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--players", type=int, metavar="N", help="the number of seats at the table (default: 4)")
-    parser.add_argument(
-        "--set", type=setting, action="append", default=[], metavar="NAME=VALUE", help="an option of the game"
-    )
+    add_set(parser, "an option of the game")
+
+
+def add_set(parser: argparse.ArgumentParser, about: str) -> None:
+    parser.add_argument("--set", type=setting, action="append", default=[], metavar="NAME=VALUE", help=about)
 
 
 def add_models(parser: argparse.ArgumentParser) -> None:

@@ -2,15 +2,15 @@ import argparse
 import contextlib
 import sys
 
-from agents.language.limits import CONCURRENCY, RETRIES, TIMEOUT
-from experiments.commands import PLAYER_HELP, add_game, add_workers, game_options
+from experiments.commands import PLAYER_HELP, add_game, add_models, add_workers, game_options
+from experiments.commands.limits import LIMITS, add_limits
 from experiments.tournaments.organiser import GAMES, tournament
 from experiments.tournaments.plan import RANKINGS
 
 _SETTINGS = (
     *("games", "seed", "snapshots", "cross_play", "alone", "rank_by", "anchor", "until_decided"),
     *("out", "retire", "records", "workers", "ray"),
-    *("concurrency", "retries", "timeout", "max_tokens"),
+    *("models", *LIMITS),
 )
 
 
@@ -40,13 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--records", action="store_true", help="also keep a record of each game, for tabletop replay")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the ranking")
     add_workers(parser)
-    models = parser.add_argument_group("language models")
-    models.add_argument("--concurrency", type=int, metavar="N", help=f"requests at once (default: {CONCURRENCY})")
-    models.add_argument(
-        "--retries", type=int, metavar="N", help=f"after a refused reply, before a random move (default: {RETRIES})"
-    )
-    models.add_argument("--timeout", type=float, metavar="SECONDS", help=f"for one request (default: {TIMEOUT:g})")
-    models.add_argument("--max-tokens", type=int, metavar="N", help="in one reply (default: the server's)")
+    add_models(parser)
+    add_limits(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:

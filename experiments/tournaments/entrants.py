@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from agents.language import Limits
 from agents.players import shipped
 from agents.players.build import build, load
 from agents.players.spec import Factory, Spec, parse
@@ -49,7 +50,7 @@ class _Candidate(NamedTuple):
     steps: int = 0
 
 
-def enter(game: Game, field: Field, snapshots: bool, editions: Mapping[str, int]) -> list[Entrant]:
+def enter(game: Game, field: Field, snapshots: bool, editions: Mapping[str, int], limits: Limits) -> list[Entrant]:
     """`editions` says by name which a bare `champion` means, where a stored tournament has fixed that."""
     candidates = []
     for name, source in _named(field):
@@ -59,10 +60,10 @@ def enter(game: Game, field: Field, snapshots: bool, editions: Mapping[str, int]
     fewest = min(game.num_teams, 2)
     if not fewest <= len(candidates) <= MAX_FIELD:
         raise InputError(f"this tournament needs {fewest} to {MAX_FIELD} players, not {len(candidates)}")
-    return [_entrant(game, candidate, editions.get(candidate.name)) for candidate in candidates]
+    return [_entrant(game, candidate, editions.get(candidate.name), limits) for candidate in candidates]
 
 
-def _entrant(game: Game, candidate: _Candidate, stored_edition: int | None) -> Entrant:
+def _entrant(game: Game, candidate: _Candidate, stored_edition: int | None, limits: Limits) -> Entrant:
     newest = shipped.newest_edition(game)
     edition = None
     specs: list[Spec | None] = []
@@ -86,7 +87,7 @@ def _entrant(game: Game, candidate: _Candidate, stored_edition: int | None) -> E
     entry = Entry(
         name=candidate.name,
         label="",
-        identity=pooled(list(map(identify, specs, players))),
+        identity=pooled([identify(spec, player, limits) for spec, player in zip(specs, players, strict=True)]),
         edition=edition,
         run=candidate.run,
         steps=candidate.steps,

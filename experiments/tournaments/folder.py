@@ -105,5 +105,10 @@ def drop_replies(folder: Path, labels: Collection[str]) -> None:
     path = folder / REPLIES
     if labels and path.exists():
         *lines, _ = path.read_bytes().split(b"\n")  # what follows the last line was cut short
-        kept = [line + b"\n" for line in lines if line.strip() and json.loads(line)["player"] not in labels]
+        kept = [line + b"\n" for line in lines if line.strip() and _owner(json.loads(line)) not in labels]
         write_atomically(path, b"".join(kept))
+
+
+def _owner(exchange: dict[str, str]) -> str:
+    """The reader's lines go with the player whose clue it read."""
+    return exchange.get("clue_of") or exchange["player"]

@@ -8,8 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from agents.language.limits import Limits
+from agents.language.models import find_model
+from agents.language.player import LanguagePlayer
 from agents.players.build import weights_hash
-from agents.players.spec import Factory, Spec
+from agents.players.spec import Factory, Llm, Spec, parse
 from experiments.tournaments.plan import UNRECORDED
 from experiments.tournaments.source_code import SourceCode, is_plain
 from tabletop.core.players import Player
@@ -20,12 +23,15 @@ WEIGHTS = "weights"  # of a checkpoint
 SOURCE = "source"
 ARGUMENTS = "arguments"  # of a user's class, as far as the player keeps them under the same names
 PARAMETERS = "parameters"  # the torch modules and arrays that a user's player holds
+MAX_TOKENS = "--max-tokens"
 Identity = dict[str, str]
 
 
-def identify(spec: Spec | None, player: Player) -> Identity:
+def identify(spec: Spec | None, player: Player, limits: Limits | None = None) -> Identity:
     """`spec` is None for a player that was given as an object. Parts that do not apply are left out."""
     own = _own_parts(player)
+    if isinstance(player, LanguagePlayer) and player.model:
+        own |= _length_limit(limits)
     parts = {WEIGHTS: weights_hash(player)}
     source = SourceCode()
     if spec is None:
@@ -44,6 +50,25 @@ def identify(spec: Spec | None, player: Player) -> Identity:
             parts[PARAMETERS] = _hash(_parameters(player, is_fresh=spec is not None))
     parts[SOURCE] = _hash(sorted(source.texts))
     return {part: value for part, value in (parts | own).items() if value}
+
+
+def identify_reader(reader: object, limits: Limits) -> Identity:
+    """A reader decides what each typed clue is worth, so with another one it is another game."""
+    spec = parse(reader) if isinstance(reader, str) else None
+    if isinstance(spec, Llm):
+        return find_model(spec.model).identity | _length_limit(limits)
+    if not callable(reader):
+        return {}
+    source = SourceCode()
+    source.add_object(reader)
+    return {SOURCE: _hash(sorted(source.texts))}
+
+
+def _length_limit(limits: Limits | None) -> Identity:
+    """It changes what a model can answer."""
+    if limits and limits.max_tokens:
+        return {MAX_TOKENS: str(limits.max_tokens)}
+    return {}
 
 
 def pooled(identities: Sequence[Identity]) -> Identity:

@@ -11,13 +11,13 @@ from agents.players import shipped
 from agents.players.build import build, weights_hash
 from agents.players.spec import Champion
 from experiments.tournaments.growth import games_in_a_deal, round_up
-from experiments.tournaments.identity import ARGUMENTS, MANNER, PARAMETERS, SOURCE, WEIGHTS
+from experiments.tournaments.identity import ARGUMENTS, MANNER, MAX_TOKENS, PARAMETERS, SOURCE, WEIGHTS
 from experiments.tournaments.plan import TOURNAMENT_FORMAT, UNRECORDED, Kind, Plan, Stage
 from tabletop.core.game import Game
 from tabletop.errors import InputError
 from tabletop.storage import schema
 
-_MODEL_SETTINGS = ("model", "base_url", "system", "request")
+_MODEL_SETTINGS = ("model", "base_url", "system", "request", MAX_TOKENS)
 _NOT_IN_VERSION_1 = (MANNER, SOURCE, ARGUMENTS, PARAMETERS, *_MODEL_SETTINGS)  # of the parts of an identity
 
 

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from agents.language import Limits, Transcript, check_field
 from agents.language.limits import RETRIES
+from agents.language.models import with_models
+from agents.language.player import warn_of_shared_models
 from agents.language.transcript import Occasion
 from agents.networks.dense import NeuralPlayer
 from agents.search.master import MasterPlayer
@@ -19,6 +21,7 @@ from experiments.tournaments import growth, migrations, referee, request, roster
 from experiments.tournaments.analysis import Analysis
 from experiments.tournaments.entrants import Entrant, Field, enter
 from experiments.tournaments.growth import Pace
+from experiments.tournaments.identity import identify_reader
 from experiments.tournaments.ledger import Ledger
 from experiments.tournaments.plan import Kind
 from experiments.tournaments.playing import Session
@@ -39,6 +42,7 @@ _TASKS_ON_A_CLUSTER = 1024  # at once
 _TASKS_AHEAD_OF_A_TEST = 32
 
 
+@with_models
 def tournament(
     game: str | Game,
     players: Field,
@@ -57,6 +61,7 @@ def tournament(
     records: bool = False,
     workers: int = 1,
     ray: str | None = None,
+    models: PathLike | None = None,
     concurrency: int | None = None,
     retries: int | None = None,
     timeout: float | None = None,
@@ -82,6 +87,7 @@ def tournament(
         records: Also keep a record of each game.
         workers: Processes on this machine.
         ray: The address of a cluster to play on. With a language player, all is played in this process.
+        models: A file with the server, key, system prompt and sampling of each `llm:NAME`.
         concurrency: How many games may ask a language player at once. The default is 8, or the player's own.
         retries: How often its refused reply is asked for again, before a random move. The default is 2, or its own.
         timeout: Seconds for one request to a model's server. The default is 120.
@@ -110,7 +116,7 @@ def tournament(
             stored = stored._replace(plan=migrations.with_editions(stored.plan, game))
         elif retire:
             raise InputError("--retire needs --out, with a stored tournament that has this player")
-        entrants = enter(game, players, true_or_false("snapshots", snapshots), _editions(stored, retire))
+        entrants = enter(game, players, true_or_false("snapshots", snapshots), _editions(stored, retire), limits)
         is_spoken = check_field(game, [player for entrant in entrants for player in entrant.players])
 
         entries = [entrant.entry for entrant in entrants]
@@ -118,6 +124,8 @@ def tournament(
         plan = request.bare_plan(game, field.entries, seed=seed, games=games, rank_by=rank_by, records=bool(records))
         if is_spoken:
             plan = replace(plan, retries=RETRIES if retries is None else int(retries))
+            if "reader" in game.live_options:
+                plan = replace(plan, reader=identify_reader(game.live_options["reader"], limits))
         if folder and stored:
             roster.check_same_tournament(stored.plan, plan, game, folder)
             field = roster.later_roster(stored.plan, entries, retire, stored.have_played, folder)
@@ -150,6 +158,8 @@ def tournament(
         play = referee.Referee(game, plan, to_send, watchdog.PATIENCE, referee.SECONDS_TO_PAUSE, speech)
         at_once = _at_once(workers, ray, until_decided)
         session.play(functools.partial(completed, executor, play, at_once=at_once))
+        by_label = {label: entrant.players[0] for label, entrant in zip(plan.labels, entrants, strict=False)}
+        warn_of_shared_models(by_label, transcript.tally())
         return _standings(ledger, transcript, session.winner, until_decided)
 
 

@@ -71,6 +71,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     anchor: Anchor | None = None
     records: bool = False
     retries: int | None = None  # of language players
+    reader: dict[str, str] | None = None  # who places their clues, as an identity
     counts: tuple[str, ...] = ()  # this and the next three are from the game's `habits`
     charts: tuple[Chart, ...] = ()
     roles: tuple[str, str] | None = None

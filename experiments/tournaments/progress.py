@@ -15,7 +15,8 @@ _LONGEST_SILENCE = 60.0
 class Progress:
     """The games are of every kind. `done` were stored, and so say nothing of the speed."""
 
-    def __init__(self, done: int, total: int) -> None:
+    def __init__(self, done: int, total: int, unit: str = "games") -> None:
+        self._unit = unit
         self._stored = done
         self._total = total
         self._started = time.monotonic()
@@ -47,7 +48,7 @@ class Progress:
             self._next_line = seconds + min(seconds, _LONGEST_SILENCE)
 
     def _in_words(self, done: int, seconds: float) -> str:
-        text = f"{done:,} of {self._total:,} games"
+        text = f"{done:,} of {self._total:,} {self._unit}"
         if done <= self._stored:
             return text
         left = seconds * (self._total - done) / (done - self._stored)

@@ -29,6 +29,7 @@ def record(game: Game, seed: int, moves: Moves, players: Sequence[str], scores: 
         actions=moves.actions,
         words={str(move): words for move, words in moves.words.items()},
         places={str(move): place for move, place in moves.places.items()},
+        fallbacks={str(move): fallback for move, fallback in moves.fallbacks.items()},
     ).as_data()
 
 

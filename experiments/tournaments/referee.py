@@ -52,6 +52,7 @@ class Moves(NamedTuple):
     actions: list[str]
     words: dict[int, str]
     places: dict[int, float]
+    fallbacks: dict[int, str]
 
 
 class Failure(NamedTuple):
@@ -217,4 +218,5 @@ def _failure(error: PlayerError, task: Task, matches: Matches, entries: list[int
 
 def _moves(matches: Matches, row: int) -> Moves:
     names = matches.game.action_names
-    return Moves([names[action] for action in matches.actions(row)], matches.words[row], matches.places[row])
+    actions = [names[action] for action in matches.actions(row)]
+    return Moves(actions, matches.words[row], matches.places[row], matches.fallbacks[row])

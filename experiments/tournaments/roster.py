@@ -43,6 +43,9 @@ def _settings(stored: Plan, plan: Plan, game: Game) -> Iterator[tuple[str, Any, 
         yield name, getattr(stored, name), getattr(plan, name)
     if stored.retries is not None and plan.retries is not None:
         yield "retries", stored.retries, plan.retries
+    if stored.reader is not None and plan.reader is not None:
+        for part in changed_parts(stored.reader, plan.reader):
+            yield f"reader's {part}", stored.reader.get(part), plan.reader.get(part)
 
 
 def first_roster(given: Sequence[Entry]) -> Roster:

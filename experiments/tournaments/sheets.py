@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from agents.language.transcript import FIGURES
 from experiments.tournaments import intervals
 from experiments.tournaments.analysis import Analysis
 from tabletop.errors import printable
 from tabletop.storage.sheets import Sheet
 
 WHOLE_FIELD = "(all players)"
-_TALLIED = ("invalid_rate", "replies", "random_moves", "prompt_tokens", "completion_tokens")
 
 
 def with_interval(name: str, estimate: np.ndarray) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def standings(analysis: Analysis) -> list[dict[str, Any]]:
             worst = analysis.worst_tables.get(player)
             row["worst_table"] = None if worst is None else plan.labels[worst]
         if analysis.tallies:
-            row |= {name: getattr(analysis.tallies.get(entry.label), name, None) for name in _TALLIED}
+            row |= {name: getattr(analysis.tallies.get(entry.label), name, None) for name in FIGURES}
         rows.append(row)
     return rows
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from agents.language import Tally
 from experiments.tournaments import sheets
 from experiments.tournaments.analysis import Analysis
 from experiments.tournaments.pairings import links
@@ -74,7 +75,22 @@ def summary(analysis: Analysis) -> str:
 
 def findings(analysis: Analysis) -> list[str]:
     """What the ranking hides, a sentence for each."""
-    return [*_field(analysis), *_cycles(analysis), *_misfits(analysis), *_seeds(analysis)]
+    return [*_fallbacks(analysis), *_field(analysis), *_cycles(analysis), *_misfits(analysis), *_seeds(analysis)]
+
+
+def _fallbacks(analysis: Analysis) -> list[str]:
+    lines = []
+    for label in analysis.plan.labels:
+        tally = analysis.tallies.get(label, Tally())
+        counts = {
+            "Random moves": tally.random_moves,
+            "Missing clues among those": tally.missing_clues,
+            "Clues that the reader could not place, and so put at 50": tally.default_places,
+        }
+        told = " ".join(f"{name}: {count:,}." for name, count in counts.items() if count)
+        if told:
+            lines.append(f"The result of {label} is not all its own. {told}")
+    return lines
 
 
 def _field(analysis: Analysis) -> list[str]:

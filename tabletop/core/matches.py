@@ -48,6 +48,7 @@ class Matches:
         questions: By row, the open ones. After a `PlayerError`, that of its row names the culprit.
         words: By row and then by the number of a move, what was typed with it.
         places: Likewise, where a reader placed those words.
+        fallbacks: Likewise, what stood in for a model's answer.
         is_remembered: Whether a player has read a `game_id`, and so may remember these games.
     """
 
@@ -77,6 +78,7 @@ class Matches:
         self._lengths = np.zeros(size, np.int64)
         self.words: list[dict[int, str]] = [{} for _ in range(size)]
         self.places: list[dict[int, float]] = [{} for _ in range(size)]
+        self.fallbacks: list[dict[int, str]] = [{} for _ in range(size)]
         self.outcomes = Outcomes(*np.zeros((2, size, game.num_players)))
         self.finished = np.zeros(size, np.bool_)
         self.truncated = np.zeros(size, np.bool_)

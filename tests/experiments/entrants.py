@@ -56,7 +56,7 @@ def talker(game):
 
 def any_source(monkeypatch):
     """For tests in which one player takes several forms, to count or to fail. All then go by their names alone."""
-    monkeypatch.setattr("experiments.tournaments.entrants.identify", lambda spec, player: {"name": str(spec)})
+    monkeypatch.setattr("experiments.tournaments.entrants.identify", lambda spec, player, limits: {"name": str(spec)})
 
 
 def files_in(folder):

@@ -163,3 +163,12 @@ def test_the_sample_log_is_counted_and_answers_its_prompts():
     transcript, first = Transcript(path), lines(path)[0]
     assert transcript.tally() == {first["player"]: Tally(2, 1, 0, 377 + 690, 20 + 13)}
     assert transcript.recall(first["player"], first["game_id"], first["move"], first["prompt"]).text == first["reply"]
+
+
+def test_an_empty_reply_in_a_log_of_version_1_may_be_an_outage_and_is_asked_for_again(tmp_path):
+    first = lines(Path(__file__).parents[2] / "samples" / "replies-v1.jsonl")[0]
+    written = [first | {"reply": "", "move": 1}, first | {"reply": "", "move": 2, "format_version": 2}]
+    (tmp_path / "replies.jsonl").write_text("".join(json.dumps(line) + "\n" for line in written))
+    transcript = Transcript(tmp_path / "replies.jsonl")
+    recalled = [transcript.recall(first["player"], first["game_id"], move, first["prompt"]) for move in (1, 2)]
+    assert [reply is None for reply in recalled] == [True, False]

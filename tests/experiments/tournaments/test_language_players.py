@@ -12,7 +12,7 @@ from experiments.games import built_in_game
 from tabletop import InputError, InputWarning
 from tabletop.display.replays import read_record
 from tests.experiments.entrants import files_in
-from tests.language_models import KEY, Recorder, obliging, serving
+from tests.language_models import KEY, Recorder, completion, obliging, serving
 
 SHORT = {"max_turns": 2}
 
@@ -123,3 +123,59 @@ def test_a_mended_function_is_not_answered_with_the_replies_of_the_broken_one(tm
     mended = Recorder()
     with pytest.warns(InputWarning, match="since it failed"):
         assert play(mended, "2").players[0]["replies"] == len(mended.prompts) == len(logged(tmp_path))
+
+
+def test_every_fallback_is_counted_in_the_results_and_marked_in_the_records(tmp_path, monkeypatch, quick):
+    def answer(prompt):
+        return "pass" if "Heckle." in prompt or "Where on it" in prompt else obliging(prompt)
+
+    with serving(monkeypatch, answer):
+        options = {"max_turns": 1, "reader": "llm:reader"}
+        settings = {"games": 2, "cross_play": 0, "retries": 0, "out": tmp_path, "records": True}
+        result = tournament("wavelength", ["llm:small", "heuristic"], options=options, **settings)
+    # The model is the psychic in one game, and the two hecklers in the other.
+    assert [result.players[0][name] for name in ("random_moves", "missing_clues", "default_places")] == [2, 0, 1]
+    marks = [json.loads(path.read_text())["fallbacks"] for path in sorted((tmp_path / "records").iterdir())]
+    assert sorted(marks, key=len) == [{"2": "default_place"}, {"3": "random_move", "5": "random_move"}]
+    told = "Random moves: 2. Clues that the reader could not place, and so put at 50: 1."
+    assert told in str(result) and told in report(tmp_path).read_text()
+
+
+def test_an_outage_inside_a_status_200_stops_it_and_leaves_nothing_in_the_log(tmp_path, monkeypatch):
+    def play():
+        return tournament("wavelength", ["llm:small", "random"], options=SHORT, games=2, cross_play=0, out=tmp_path)
+
+    with serving(monkeypatch, lambda prompt: completion("", "error")), pytest.raises(InputError, match="broke off"):
+        play()
+    assert not (tmp_path / "replies.jsonl").exists()
+    with serving(monkeypatch, lambda prompt: completion(obliging(prompt), model="small-0613")):
+        row = play().players[0]
+    assert (row["invalid_rate"], row["random_moves"], row["prompt_tokens"]) == (0, 0, None)
+    assert {line["model"] for line in logged(tmp_path)} == {"small-0613"}
+
+
+def test_a_models_settings_its_limit_and_its_reader_are_part_of_the_tournament(tmp_path, monkeypatch):
+    def play(temperature=0, reader="", max_tokens=8):
+        text = f'[mine]\nrequest = {{ temperature = {temperature} }}\n[judge]\nsystem = "{reader}"'
+        (tmp_path / "models.toml").write_text(text)
+        options = {"max_turns": 1, "reader": "llm:judge"}
+        settings = {"models": tmp_path / "models.toml", "max_tokens": max_tokens, "out": tmp_path / "out"}
+        return tournament("wavelength", ["llm:mine", "random"], options=options, games=2, cross_play=0, **settings)
+
+    with serving(monkeypatch):
+        assert (play().played, play().reused) == (2, 2)
+        for changes, cause in [
+            ({"temperature": 1}, "changed its request"),
+            ({"max_tokens": 99}, "--max-tokens"),
+            ({"reader": "Be strict."}, "whose reader's system is"),
+        ]:
+            with pytest.raises(InputError, match=cause):
+                play(**changes)
+
+
+def test_two_entrants_that_one_model_answers_get_a_warning(monkeypatch):
+    with (
+        serving(monkeypatch, lambda prompt: completion(obliging(prompt), model="loaded")),
+        pytest.warns(InputWarning, match="'llm:a' and 'llm:b' were both answered by the same model, 'loaded'"),
+    ):
+        tournament("wavelength", ["llm:a", "llm:b"], options={"max_turns": 1}, games=2, cross_play=0)

@@ -1,0 +1,1 @@
+"""`tabletop quiz`: each row of a Wavelength deck, put once to language players."""
