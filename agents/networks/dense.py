@@ -1,5 +1,6 @@
 """A trained network, run with NumPy alone, and the player that follows it."""
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -9,6 +10,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from agents.networks.checkpoints import Snapshot, StoredNetwork, ValueWeight
+from agents.networks.forward import Forward
 from agents.networks.tensors import Tensors
 from tabletop.compiled.jit import kernel
 from tabletop.core.game import Game
@@ -31,8 +33,8 @@ class PolicyNetwork(Snapshot, Protocol):
     def sizes(self) -> list[int]:
         """From that of the observation to that of the outputs."""
 
-    def __call__(self, observations: np.ndarray) -> np.ndarray:
-        """For each row, a logit for each action, and then the value."""
+    def __call__(self, observations: np.ndarray, masks: np.ndarray | None = None) -> np.ndarray:
+        """For each row, a logit for each action, and then the value. An action that a mask leaves out gets -inf."""
 
 
 class _Description(Struct):
@@ -102,14 +104,18 @@ class Network:
         """A player that follows it. By default it samples if the network is meant to."""
         return NeuralPlayer(self, sample=sample)
 
-    def __call__(self, observations: np.ndarray) -> np.ndarray:
-        activations = observations
-        for index, (weight, bias) in enumerate(self.layers):
-            if index:
-                np.maximum(activations, 0, out=activations)
-            activations = activations @ weight.T
-            activations += bias
-        return activations
+    @functools.cached_property
+    def _forward(self) -> Forward:
+        return Forward(self.layers)
+
+    def __call__(self, observations: np.ndarray, masks: np.ndarray | None = None) -> np.ndarray:
+        """For each row, a logit for each action, and then the value. An action that a mask leaves out gets -inf."""
+        if masks is None:
+            masks = np.ones((len(observations), self.sizes[-1] - 1), np.int8)
+        return self._forward(observations, masks)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_forward"}
 
 
 def _copy(tensor: Any) -> np.ndarray:
@@ -140,21 +146,25 @@ class NeuralPlayer(Player):
         self.sample = network.sample if sample is None else sample
 
     def act(self, view: View) -> np.ndarray:
-        outputs = self._outputs(view)
+        self._check_fits(view.game)
+        masks = view.action_mask
         if self.sample:
-            return draw_actions(outputs, view.action_mask, view.rng)[0]
-        return np.where(view.action_mask, outputs[:, :-1], -np.inf).argmax(axis=1)
+            return draw_actions(self.network(view.observation, masks), masks, view.rng)[0]
+        actions = masks.argmax(axis=1)
+        rows = np.flatnonzero(masks.sum(axis=1, dtype=np.int32) > 1)  # a forced move needs no network
+        actions[rows] = self.network(view.observation[rows], masks[rows])[:, :-1].argmax(axis=1)
+        return actions
 
     def analyse(self, view: View) -> tuple[np.ndarray, np.ndarray]:
         """For each row, the probability of each action, and the value in the units of the training reward."""
-        outputs = self._outputs(view)
+        self._check_fits(view.game)
+        outputs = self.network(view.observation, view.action_mask)
         return masked_softmax(outputs[:, :-1], view.action_mask), outputs[:, -1]
 
-    def _outputs(self, view: View) -> np.ndarray:
+    def _check_fits(self, game: Game) -> None:
         sizes = self.network.sizes
-        if (sizes[0], sizes[-1] - 1) != (view.game.observation_size, view.game.num_actions):
-            raise InputError(f"this network was not trained on {view.game.env_id}")
-        return self.network(view.observation)
+        if (sizes[0], sizes[-1] - 1) != (game.observation_size, game.num_actions):
+            raise InputError(f"this network was not trained on {game.env_id}")
 
 
 def masked_softmax(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:

@@ -66,12 +66,15 @@ class ModuleNetwork:
         return NeuralPlayer(self, sample=sample)
 
     @torch.no_grad()
-    def __call__(self, observations: np.ndarray) -> np.ndarray:
+    def __call__(self, observations: np.ndarray, masks: np.ndarray | None = None) -> np.ndarray:
         if not len(observations):
             return np.zeros((0, self.game.num_actions + 1), np.float32)
         inputs = torch.tensor(observations, dtype=torch.float32)
         inputs = torch.nn.functional.pad(inputs, (0, self.extra_inputs))
-        return torch.column_stack(self.module(inputs)).float().numpy()
+        outputs = torch.column_stack(self.module(inputs)).float().numpy()
+        if masks is not None:
+            outputs[:, :-1][masks == 0] = -np.inf
+        return outputs
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "module"}

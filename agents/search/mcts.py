@@ -85,7 +85,7 @@ def _guide(
     kernels.plant_all(searches, nodes, game.engine.board_bytes)
     rows = np.arange(len(searches))
     while len(rows):
-        outputs = network(observations[rows])
+        outputs = network(observations[rows], masks[rows])
         judged = masked_softmax(outputs[:, :-1], masks[rows]), outputs[:, -1].copy(), *network.value_weights
         kernels.guided_step(rows, searches, nodes, game.engine.board_bytes, *judged, *seen, *found)
         rows = rows[~visits[rows].any(axis=1)]

@@ -22,6 +22,12 @@ def compiled_as(plain: Callable[..., Any]) -> Any:
     return extending.overload(plain, strict=False, jit_options=options)
 
 
+def aligned_bytes(count: int) -> np.ndarray:
+    """Zeros that begin at a cache line, so that no vector in them straddles more lines than it must."""
+    room = np.zeros(count + CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % CACHE_LINE :][:count]
+
+
 def count_bits(word: np.uint64) -> int:
     return int(word).bit_count()
 
