@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from agents.language import model_player
 from agents.language.models import with_models
@@ -87,7 +87,10 @@ def build(spec: Spec, game: Game) -> Player:
             return SearchPlayer(game, simulations, _policy(network, game))
         case Master(width, network=network):
             return _master(game, width, network)
-    return load_weights(spec, game).player()
+    weights = load_weights(spec, game)
+    if isinstance(weights, ValueNetwork):
+        return MasterPlayer(weights, policy=_shipped_policy(game))
+    return weights.player()
 
 
 def load_weights(
@@ -117,7 +120,8 @@ def load_weights(
 
 def weights_hash(player: object) -> str:
     """Tells one checkpoint from another under the same name. It is empty for a player with no weights."""
-    held = [one for one in getattr(player, "__dict__", {}).values() if isinstance(one, Snapshot)]
+    held = player.networks if isinstance(player, MasterPlayer) else getattr(player, "__dict__", {}).values()
+    held = [one for one in held if isinstance(one, Snapshot)]
     weights = b"".join(tensor.tobytes() for snapshot in held for tensor in snapshot.tensors.values())
     if not weights:
         return getattr(player, "weights_hash", "")
@@ -145,12 +149,24 @@ def _policy(spec: Spec, game: Game) -> PolicyNetwork:
     return network
 
 
-def _master(game: Game, width: int, spec: Spec | None) -> Player:
+def _master(game: Game, width: int, spec: Spec | None) -> MasterPlayer:
+    """The shipped players supply whichever network `spec` lacks."""
     check_hooks(game)
     network = load_weights(spec or Master(), game)
-    if not isinstance(network, ValueNetwork):
-        raise InputError(f"{spec}: holds a policy network, not a value for `master`")
-    return MasterPlayer(network, width)
+    if isinstance(network, ValueNetwork):
+        return MasterPlayer(network, width, _shipped_policy(game))
+    if width == 1:
+        raise InputError(
+            f"{spec} is a policy network, which the beam of master:1 cannot use: name a width of 2 or more"
+        )
+    return MasterPlayer(cast("ValueNetwork", load_weights(Master(), game)), width, cast("PolicyNetwork", network))
+
+
+def _shipped_policy(game: Game) -> PolicyNetwork | None:
+    """Without the warning at other components, since it only helps a value network, which gives its own."""
+    if shipped.newest_edition(game) is None:
+        return None
+    return cast("PolicyNetwork", load_weights(Champion(), game, any_table=True))
 
 
 def _own_player(spec: Factory, game: Game) -> Player:

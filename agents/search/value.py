@@ -9,7 +9,7 @@ import numpy as np
 from agents.search.hooks import value_kernels, with_value
 from tabletop.compiled.jit import kernel
 from tabletop.compiled.lanes import LANES, add_scaled, load, store
-from tabletop.compiled.machine import CACHE_LINE
+from tabletop.compiled.machine import aligned_bytes
 from tabletop.core.game import Game
 from tabletop.errors import InputError
 
@@ -38,43 +38,51 @@ class Planner:
     """Searches turns, and judges them by the network of these `tensors`."""
 
     def __init__(self, game: Game, tensors: Mapping[str, np.ndarray]) -> None:
-        self._kernels, value = with_value(game, "agents.search.turn_kernels"), value_kernels(game)
-        self._network, self._search = _aligned_blank(value.NETWORK), _aligned_blank(self._kernels.SEARCH)
-        self._judge, self._lock = self._search[: value.JUDGE.itemsize], threading.Lock()
+        value = value_kernels(game)
+        self._kernels = with_value(game, "agents.search.turn_kernels")
+        self._network = aligned_bytes(value.NETWORK.itemsize)
+        self._search = aligned_bytes(self._kernels.SEARCH.itemsize)
+        self._judge = self._search[: value.JUDGE.itemsize]
+        self._lock = threading.Lock()
         network = self._network.view(value.NETWORK)[0]
         fill_table(tensors["0.weight"], value.TOP_CODES, network.table)
-        network.first_bias, network.second, network.second_bias = map(tensors.get, ("0.bias", "1.weight", "1.bias"))
+        network.first_bias = tensors["0.bias"]
+        network.second = tensors["1.weight"]
+        network.second_bias = tensors["1.bias"]
         network.last[:, : value.NUM_OUTPUTS] = tensors["2.weight"]
         network.last_bias[: value.NUM_OUTPUTS] = tensors["2.bias"]
 
     def aims(self, seats: np.ndarray, seeds: Any, win_points: float) -> np.ndarray:
         """Records of seats that have no taste, and take care."""
         aims = np.zeros(np.shape(seats), self._kernels.AIM)
-        aims["seat"], aims["seed"], aims["win_points"] = seats, seeds, win_points
+        aims["seat"] = seats
+        aims["seed"] = seeds
+        aims["win_points"] = win_points
         return aims
 
     def plan(self, game: Game, states: np.ndarray, aims: np.ndarray, width: int, count: int = 1) -> np.ndarray:
         """Turn records, [rows, count]. Those that were not found have the value -inf."""
         turns = np.zeros((len(states), count), self._kernels.TURN)
         turns["value"] = -np.inf
-        board, wanted, found = game.engine.board_bytes, aims[:, None].view(np.uint8), turns.view(np.uint8)
+        board = game.engine.board_bytes
+        wanted = aims[:, None].view(np.uint8)
         with self._lock:
             self._judge.fill(0)  # a larger table may have left its forecast there
-            self._kernels.plan(states, wanted, board, self._network, self._search, width, found)
+            self._kernels.plan(states, wanted, board, self._network, self._search, width, turns.view(np.uint8))
         if np.isneginf(turns["value"][:, 0]).any():
             raise InputError(f"the search of {game.name} found no way to end a turn: see its shortlist and may_leave")
         return turns
 
     def judge(self, game: Game, states: np.ndarray, aims: np.ndarray) -> np.ndarray:
         """The value of each row with no search, as if the seat's turn ended there."""
-        values, wanted = np.empty(len(states), np.float32), aims[:, None].view(np.uint8)
+        return self.forecast(game, states, aims)[0]
+
+    def forecast(self, game: Game, states: np.ndarray, aims: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Those values, and every seat's chance of winning."""
+        values = np.empty(len(states), np.float32)
+        chances = np.empty((len(states), game.num_players))
+        wanted = aims[:, None].view(np.uint8)
         kernels = with_value(game, "agents.search.critic_kernels")
         with self._lock:
-            kernels.judge(states, wanted, game.engine.board_bytes, self._network, self._judge, values)
-        return values
-
-
-def _aligned_blank(dtype: np.dtype) -> np.ndarray:
-    """The bytes of a record of zeros, in which no run of lanes straddles more cache lines than it must."""
-    room = np.zeros(dtype.itemsize + CACHE_LINE, np.uint8)
-    return room[-room.ctypes.data % CACHE_LINE :][: dtype.itemsize]
+            kernels.judge(states, wanted, game.engine.board_bytes, self._network, self._judge, values, chances)
+        return values, chances

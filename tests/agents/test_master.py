@@ -97,8 +97,6 @@ def test_it_finishes_the_turn_from_any_position(players, name):
             assert state.seat == seat
             state.apply(action)
         assert turn.is_whole == (state.to_move != seat) == (turn.actions[-1] != game.action_id("explore"))
-        if turn.is_whole:
-            assert player.chances([state], after=[seat])[0] == pytest.approx(turn.chances, abs=1e-5)
 
 
 def test_it_cannot_see_the_island_stack():

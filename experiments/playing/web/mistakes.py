@@ -19,8 +19,7 @@ def judged(judge: Any, record: GameRecord, history: Sequence[Played]) -> dict[st
     if whole and whole[-1].seat == states[-1].to_move:  # the record stops in mid-turn
         whole.pop()
     chances = judge.chances(states)
-    if ends := [turn.end for turn in whole]:
-        chances[ends] = judge.chances([states[end] for end in ends], after=[turn.seat for turn in whole])
+    ends = [turn.end for turn in whole]
     best = {turn: judge.best_turn(states[turn.start]) for turn in whole}
     costs = {turn: best[turn].chances[turn.seat] - chances[turn.end, turn.seat] for turn in whole}
     mistakes: list[dict[str, Any]] = []
