@@ -21,9 +21,8 @@ _FEW_GAMES = 16
 class Pace(enum.Enum):
     """How large a chunk should be. It never depends on a clock, or the seed would not fix the games."""
 
-    STEADY = enum.auto()  # the players are known to be quick, or they play each game at its own pace
+    STEADY = enum.auto()  # the players are ours and can be paused at any move, or they play each game at its own pace
     GRADUAL = enum.auto()  # they may be slow
-    SMALL = enum.auto()  # they are slow, and cannot be paused
     WATCHFUL = enum.auto()  # a test looks at the result after each chunk
 
 
@@ -101,7 +100,6 @@ def _stage(plan: Plan, kind: Kind, games: int, pace: Pace) -> Stage:
     smallest, largest = {
         Pace.STEADY: (largest, largest),
         Pace.GRADUAL: (unit, largest),
-        Pace.SMALL: (unit, few),
         Pace.WATCHFUL: (few, largest),
     }[pace]
     return Stage(

@@ -37,7 +37,7 @@ from tabletop.storage.files import PathLike
 from tabletop.storage.sheets import write_sheet
 
 GAMES = 1000
-_QUICK_PLAYERS = (RandomPlayer, HeuristicPlayer, NeuralPlayer)
+_PAUSABLE_PLAYERS = {RandomPlayer, HeuristicPlayer, NeuralPlayer, MasterPlayer}
 _TASKS_ON_A_CLUSTER = 1024  # at once
 _TASKS_AHEAD_OF_A_TEST = 32
 
@@ -182,11 +182,9 @@ def _at_once(workers: int, ray: str | None, until_decided: bool) -> int:
 
 
 def _pace(entrants: Sequence[Entrant], is_spoken: bool, until_decided: bool) -> Pace:
-    is_quick = all(type(player) in _QUICK_PLAYERS for entrant in entrants for player in entrant.players)
-    if is_spoken or is_quick:
+    kinds = {type(player) for entrant in entrants for player in entrant.players}
+    if is_spoken or kinds <= _PAUSABLE_PLAYERS:
         return Pace.WATCHFUL if until_decided else Pace.STEADY
-    if any(isinstance(player, MasterPlayer) for entrant in entrants for player in entrant.players):
-        return Pace.SMALL
     return Pace.GRADUAL
 
 

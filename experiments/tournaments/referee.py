@@ -4,7 +4,7 @@ import traceback
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -38,6 +38,7 @@ class Pause(Struct, frozen=True):
     random_state: Annotated[str, schema.hexadecimal(32)]  # this and the next two are of the players' generator
     spare_bits: _Count | None
     spawned: _Count
+    memories: dict[int, list[Any]] = {}  # by the index of a player in the chunk
 
 
 class Task(NamedTuple):
@@ -114,7 +115,7 @@ class Referee:
         stream = schedule.play_stream(self.plan, task.chunk)
         bits = np.random.PCG64(stream)
         if task.pause:
-            matches.replay(task.pause.actions)
+            matches.replay(task.pause.actions, task.pause.memories)
             _restore(bits, stream, task.pause)
         matches.play(np.random.Generator(bits), self.seconds_to_pause)
         if matches.finished.all():
@@ -127,6 +128,7 @@ class Referee:
             random_state=f"{state['state']['state']:x}",
             spare_bits=state["uinteger"] if state["has_uint32"] else None,
             spawned=stream.n_children_spawned,
+            memories=matches.memories(),
         )
 
     def _play_in_words(self, task: Task, matches: Matches, labels: list[str], speech: Speech) -> None:
@@ -148,7 +150,8 @@ class Referee:
         line_ups = np.zeros_like(by_entry)
         players: list[Player] = []
         entries: list[int] = []
-        for entry in np.unique(by_entry).tolist():
+        seated = np.unique(by_entry).tolist()
+        for entry in sorted(seated, key=self.plan.numbers.__getitem__):  # whatever their order in the command
             turns = np.zeros(len(by_entry), np.int64)
             if len(self.players[entry]) > 1:
                 turns = schedule.turns(self.plan, entry, chunk.deals[task.rows])

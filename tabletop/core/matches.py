@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from tabletop.compiled.records import NOBODY
 from tabletop.core.asking import PlayerError, ask, blaming
 from tabletop.core.batch import Batch
 from tabletop.core.game import Game
-from tabletop.core.players import Player, reads_observation
+from tabletop.core.players import Player, hands_over_memory, reads_observation
 from tabletop.core.state import State, View
 
 
@@ -49,7 +49,7 @@ class Matches:
         words: By row and then by the number of a move, what was typed with it.
         places: Likewise, where a reader placed those words.
         fallbacks: Likewise, what stood in for a model's answer.
-        is_remembered: Whether a player has read a `game_id`, and so may remember these games.
+        is_remembered: Whether a player has read a `game_id`, and so may remember what it cannot hand over.
     """
 
     def __init__(
@@ -132,8 +132,17 @@ class Matches:
             if time.monotonic() > deadline and not self.is_remembered:
                 return
 
-    def replay(self, games: Sequence[Sequence[int]]) -> None:
-        """Go back to where `play` paused, given the `actions` of each game."""
+    def memories(self) -> dict[int, list[Any]]:
+        """By its index, what each player that hands over its memory has kept of these games."""
+        players: Any = self.players
+        indices = [index for index, player in enumerate(players) if hands_over_memory(player)]
+        return {index: players[index].get_memory(self.ids).tolist() for index in indices}
+
+    def replay(self, games: Sequence[Sequence[int]], memories: Mapping[int, list[Any]]) -> None:
+        """Go back to where `play` paused, given the `actions` of each game and the players' `memories`."""
+        players: Any = self.players
+        for index, memory in memories.items():
+            players[index].set_memory(self.ids, np.array(memory, np.int64))
         for move in range(max(map(len, games))):
             rows = [row for row, actions in enumerate(games) if move < len(actions)]
             self._step(np.array(rows), np.array([games[row][move] for row in rows]))
@@ -173,7 +182,7 @@ class Matches:
             error.row = int(rows[error.row])
             self.questions = {error.row: question}
             raise
-        self.is_remembered |= view.is_identified
+        self.is_remembered |= view.is_identified and not hands_over_memory(player)
         return actions
 
     def _first_to_fail(self, player: Player, rows: np.ndarray, rng: np.random.Generator, kind: type) -> int:

@@ -16,6 +16,10 @@ class Player(Protocol):
     """Anything that decides. It should take its random numbers from `view.rng`, so that a seed repeats its games.
 
     One that never reads `view.observation` may set `reads_observation = False`, and its tournaments are faster.
+
+    One that remembers games by their `game_id` may add `get_memory(game_ids)`, which returns an array of whole
+    numbers, and `set_memory(game_ids, array)`. A tournament or a training run can then stop in the middle of a game,
+    and carry on exactly.
     One may have `identity`, a dictionary of texts. If any of them changes, a stored tournament knows it for another.
     """
 
@@ -72,6 +76,10 @@ def mind_with(game: Game, settings: Mapping[str, Any]) -> np.ndarray:
 def check_same_rules(env_id: str, view: View) -> None:
     if view.game.env_id != env_id:
         raise InputError(f"a player of {env_id} cannot play {view.game.env_id}")
+
+
+def hands_over_memory(player: object) -> bool:
+    return hasattr(player, "get_memory") and hasattr(player, "set_memory")
 
 
 def reads_observation(player: Player) -> bool:
