@@ -14,6 +14,7 @@ from tabletop.errors import InputError
 
 NAMES_A_PLAYER = Meta(description="a player's name")
 PlayerName = Annotated[str, NAMES_A_PLAYER]
+"""The type of a setting that names a player. The run loads that player into `Setup.players`."""
 
 # The run's settings that only the algorithm can put into effect. It lists those that it does in `takes`.
 OPTIONAL_KEYS = ("init", "against", "network", "loss", "device", "replicas", "table_sizes", "evaluation.sample")
@@ -35,6 +36,8 @@ class Setup:
         network: The factory that `--network` names, if any.
         loss: The function that `--loss` names, if any.
         table_sizes: The numbers of players to train at, where the config lists them.
+        sample: Whether its checkpoints draw from their policy, where `evaluation.sample` says.
+        recipe: Like `settings`, before the user's changes: the defaults for this game.
         replicas: This process's `rank` among the `size` that train together.
     """
 
@@ -48,6 +51,8 @@ class Setup:
     network: Callable[..., Any] | None = None
     loss: Callable[..., Any] | None = None
     table_sizes: tuple[int, ...] = ()
+    sample: bool | None = None
+    recipe: Any = None
     replicas: Replicas = field(default_factory=Replicas)
 
     def tables(self) -> list[Game]:

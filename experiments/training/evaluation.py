@@ -6,7 +6,6 @@ import numpy as np
 
 from agents.learning.contract import Setup
 from agents.networks.checkpoints import Snapshot
-from agents.search.master import MasterPlayer, ValueNetwork
 from experiments.training.run_folder import Row
 from experiments.training.spec import RunSpec
 from tabletop.core.game import Game
@@ -43,7 +42,7 @@ class Evaluator:
         self._field |= {name: setup.players[name] for name in self._names(*spec.evaluation.held_out)}
         self._judges = self._names(*spec.evaluation.opponents)
         if spec.evaluation.start and setup.start:
-            self._start = _player(setup.start, None)
+            self._start = setup.start.player()
             self._field.setdefault(spec.init, self._start)
             if not spec.against:  # a best response may lose to its start, and still do its job better
                 self._judges.append(spec.init)
@@ -59,7 +58,7 @@ class Evaluator:
         """
         game = self._setup.game
         replicas = self._setup.replicas
-        player = _player(snapshot, sample)
+        player = snapshot.player(sample=sample)
         field = {CO_OP: player} if game.num_teams == 1 else self._field
         own = list(field)[replicas.rank :: replicas.size]
         played = {name: _play(game, player, field[name], self._settings.games, self._deals(1)) for name in own}
@@ -88,7 +87,7 @@ class Evaluator:
         if not setup.replicas.rank:
             rival = setup.players[setup.against] if setup.against else self._start
             deals = self._deals(3, steps)
-            new = _play(game, _player(snapshot, self._settings.sample), rival, games, deals)
+            new = _play(game, snapshot.player(sample=self._settings.sample), rival, games, deals)
             if setup.against or game.num_teams == 1:
                 gains = new.merits - _play(game, self._start, rival, games, deals).merits
             else:
@@ -99,12 +98,6 @@ class Evaluator:
 
     def _deals(self, *keys: int) -> int:
         return int(np.random.SeedSequence(self._setup.seed, spawn_key=keys).generate_state(1, np.uint64)[0])
-
-
-def _player(snapshot: Snapshot, sample: bool | None) -> Player:
-    if isinstance(snapshot, ValueNetwork):  # the beam alone measures the value itself, and is quick
-        return MasterPlayer(snapshot, width=1)
-    return snapshot.player(sample=sample)
 
 
 def _play(game: Game, player: Player, rival: Player, games: int, seed: int) -> Results:

@@ -27,6 +27,7 @@ class Job:
     start: Snapshot | None = None
     players: dict[str, Player | None] = field(default_factory=dict)  # None for a user's own, made where it plays
     device: str = "cpu"  # the spec's, or the one of that kind that this process has been given
+    recipe: Any = None  # the algorithm's settings as the game's recipe has them
     combination: str = ""  # of a sweep
     tensorboard: bool = False
 
@@ -54,5 +55,7 @@ class Job:
             network=self.network,
             loss=self.loss,
             table_sizes=self.spec.table_sizes,
+            sample=self.spec.evaluation.sample,
+            recipe=copy.deepcopy(self.recipe),
             replicas=replicas,
         )

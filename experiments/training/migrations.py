@@ -120,6 +120,10 @@ def state_of_version_1(tensors: Tensors, header: dict[str, Any]) -> dict[str, An
     best = within("best", tensors)
     data = dict(header["learner"])
     learner = without(tensors, under("best", best)) | {"updates": 0}
-    for rank, other in enumerate(data.pop("replicas", []), 1):
+    others = data.pop("replicas", [])
+    for replica in (data, *others):
+        for opponent in replica.get("league", []):
+            opponent["is_past_self"] = True  # if it has weights in the file at all
+    for rank, other in enumerate(others, 1):
         learner |= under(f"replica-{rank}", other)
     return {"learner": learner | data, "best": best}

@@ -9,7 +9,7 @@ from agents.players import shipped
 from agents.players.build import load, load_weights, weights_hash
 from agents.players.spec import Factory, parse
 from experiments.games import find_game
-from experiments.training.algorithms import taken_by
+from experiments.training.algorithms import BUILT_IN, taken_by
 from experiments.training.config import Settings, flattened, overlay, section, without
 from experiments.training.inputs import Inputs
 from experiments.training.job import Job
@@ -82,7 +82,10 @@ def draft_job(request: Request, game: Game, spec: RunSpec) -> Job:
         if device not in ("auto", "cpu"):
             raise InputError(f"the algorithm {spec.algorithm} trains on the CPU, so device cannot be {brief(device)}")
         device = "cpu"
-    return Job(game, spec, request.algorithm, request.code.get("network"), request.code.get("loss"), device=device)
+    job = Job(game, spec, request.algorithm, request.code.get("network"), request.code.get("loss"), device=device)
+    if spec.algorithm in BUILT_IN:
+        job = replace(job, recipe=request.keys.spec(request.recipe).settings)
+    return job
 
 
 def _load_start(job: Job, inputs: Inputs) -> Snapshot:

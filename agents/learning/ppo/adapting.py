@@ -83,6 +83,7 @@ def unread(setup: Setup) -> dict[str, str]:
     league = settings.league
     if setup.game.num_teams == 1:
         note("a co-operative game has no rival team", "league", "self_play", "alone")
+        note("a co-operative game has no rival team", "league", "rounds", "fresh_runs")
         if not league.partners:
             note(
                 "a co-operative game seats others only as league.partners",
@@ -91,6 +92,10 @@ def unread(setup: Setup) -> dict[str, str]:
                 "past_selves",
                 "focus",
             )
-    if not (league.opponents or league.past_selves):
+    if not league.rounds:
+        note("league.rounds is 0", "league", "response_share", "response_rate")
+    if not league.fresh_runs:
+        note("league.fresh_runs is 0", "league", "fresh_share", "fresh_recipes")
+    if not (league.opponents or league.past_selves or league.grows):
         note("the league has no opponents and no past selves", "league", "self_play", "focus", "alone", "partners")
     return found

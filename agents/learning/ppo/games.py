@@ -11,6 +11,7 @@ from agents.networks.tensors import Tensors
 from tabletop.core.asking import ask
 from tabletop.core.batch import Batch
 from tabletop.core.game import Game
+from tabletop.core.players import hands_over_memory
 from tabletop.errors import InputError
 
 _MOST_WARM_UP = 10_000  # steps
@@ -90,7 +91,7 @@ class Games:
         if self.tastes.size:
             tensors["tastes"] = self.seat_tastes
         for index, player in enumerate(players.values()):
-            if hasattr(player, "get_memory"):
+            if hands_over_memory(player):
                 tensors[f"memory-{index}"] = player.get_memory(self._game_ids())
         return tensors
 

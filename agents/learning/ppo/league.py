@@ -21,7 +21,8 @@ class Opponent:
     name: str
     player: Player
     record: float = 0.5  # the recent share of games in which the learner outscored it
-    past_self: Snapshot | None = None
+    snapshot: Snapshot | None = None  # of one that the run itself has trained
+    is_past_self: bool = False
 
 
 class League:
@@ -31,12 +32,16 @@ class League:
 
     def admit(self, name: str, snapshot: Snapshot) -> None:
         """Add a past self. Once there are enough, it takes over from the one that is easiest to beat."""
-        newcomer = Opponent(name, snapshot.player(sample=True), past_self=snapshot)
-        past = [index for index, opponent in enumerate(self.opponents) if opponent.past_self]
+        newcomer = Opponent(name, snapshot.player(sample=True), snapshot=snapshot, is_past_self=True)
+        past = [index for index, opponent in enumerate(self.opponents) if opponent.is_past_self]
         if len(past) < self._settings.past_selves:
             self.opponents.append(newcomer)
         elif past:
             self.opponents[max(past, key=lambda index: self.opponents[index].record)] = newcomer
+
+    def add(self, name: str, snapshot: Snapshot) -> None:
+        """Add an opponent that stays to the end of the run."""
+        self.opponents.append(Opponent(name, snapshot.player(sample=True), snapshot=snapshot))
 
     def draw_seating(self, game: Game, count: int, rng: np.random.Generator) -> np.ndarray:
         """Who has each seat of `count` new games. A game has at most one kind of opponent."""
@@ -63,18 +68,21 @@ class League:
             opponent.record += (float(np.sign(margins).mean() + 1) / 2 - opponent.record) / _MEMORY
 
     def state_dict(self) -> dict[str, Any]:
-        state: dict[str, Any] = {"league": [{"name": one.name, "record": one.record} for one in self.opponents]}
+        state: dict[str, Any] = {"league": []}
         for opponent in self.opponents:
-            if opponent.past_self:
-                state |= under(f"league/{opponent.name}", opponent.past_self.tensors)
+            stored = {"name": opponent.name, "record": opponent.record, "is_past_self": opponent.is_past_self}
+            state["league"].append(stored)
+            if opponent.snapshot:
+                state |= under(f"league/{opponent.name}", opponent.snapshot.tensors)
         return state
 
     def load_state_dict(self, state: dict[str, Any], like: Snapshot) -> None:
-        """Past selves are networks `like` this one."""
+        """Those that the run has trained are networks `like` this one."""
         for stored in state["league"]:
             tensors = within(f"league/{stored['name']}", state)
             if tensors:
-                self.admit(stored["name"], like.with_tensors(tensors))
+                join = self.admit if stored["is_past_self"] else self.add
+                join(stored["name"], like.with_tensors(tensors))
         for opponent, stored in zip(self.opponents, state["league"], strict=False):  # one never met may be gone
             opponent.record = float(stored["record"])
 

@@ -12,6 +12,7 @@ from agents.learning.optimiser import Optimiser
 from agents.learning.ppo import adapting, settings
 from agents.learning.ppo.critic import Critic
 from agents.learning.ppo.games import Games
+from agents.learning.ppo.growth import Growth
 from agents.learning.ppo.league import League
 from agents.learning.ppo.losses import Minibatch, diagnostics, imitation_loss, ppo_loss, split_loss, try_loss
 from agents.learning.ppo.policy import make_policy
@@ -59,6 +60,7 @@ class Ppo:
             games = Games(game, ppo.games, self._league, Tastes(game, self._settings), self._rng)
             games.stagger()
             self._rollouts.append(Rollout(games, self._policy, self._settings, critic, self._rng))
+        self._growth = Growth(setup, self._league, Ppo, self.snapshot) if self._settings.league.grows else None
 
     def _make_league(self) -> League:
         league = self._settings.league
@@ -77,7 +79,11 @@ class Ppo:
         try_loss(ppo_loss, self._policy, self._settings.ppo)
 
     def iterate(self, progress: float) -> dict[str, float]:
-        """One rollout and one update."""
+        """One rollout and one update, of the learner or of a newcomer to its league."""
+        steps = self._growth.iterate(progress) if self._growth else None
+        if steps is not None:
+            self.steps += sum(self._replicas.gather(steps))
+            return {}
         with seeded(int(self._rng.integers(1 << 63)), self._policy.device):
             return self._iterate(progress)
 
@@ -153,6 +159,8 @@ class Ppo:
         state = self._league.state_dict() | {"random": self._rng.bit_generator.state}
         for prefix, games in self._games_by_prefix().items():
             state |= under(prefix, games.to_tensors(self._setup.players))
+        if self._growth:
+            state |= self._growth.state_dict()
         return state
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
@@ -167,6 +175,8 @@ class Ppo:
         self._league.load_state_dict(state, self.snapshot())
         for prefix, games in self._games_by_prefix().items():
             games.restore(within(prefix, state), self._setup.players)
+        if self._growth:
+            self._growth.load_state_dict(state)
         self._rng.bit_generator.state = state["random"]
 
     def _games_by_prefix(self) -> dict[str, Games]:

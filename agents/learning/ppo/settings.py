@@ -1,6 +1,6 @@
 """PPO's settings, a class for each section of a config. Each game's recipe in `experiments/configs/` changes some."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, field
 
@@ -88,6 +88,19 @@ class League(Stored, frozen=True):
     focus: Annotated[float, Meta(ge=0, le=10)] = 2.0  # an opponent is met in proportion to (1 - wins against it)^focus
     alone: Share = 0.5  # the share of the other games in which the opponent has all teams but one
     partners: Share = 0.0  # the share of all games in which one takes seats at random, on the learner's team too
+    rounds: Annotated[int, Meta(ge=0, le=100)] = 0  # in each, a best response to the learner is trained and joins
+    response_share: Annotated[float, Meta(gt=0, lt=1)] = 0.35  # of a round, which goes on that response
+    response_rate: ShareSchedule = (1e-3, 1e-4)
+    fresh_runs: Annotated[int, Meta(ge=0, le=100)] = 0  # which are trained from nothing first, and join
+    fresh_share: Annotated[float, Meta(gt=0, lt=1)] = 0.3  # of the run, which goes on them
+    fresh_recipes: Annotated[tuple[dict[str, dict[str, Any]], ...], Meta(min_length=1, max_length=100)] = ({},)
+
+    def __post_init__(self) -> None:
+        make_pairs(self, "response_rate")
+
+    @property
+    def grows(self) -> bool:
+        return bool(self.rounds or self.fresh_runs)
 
 
 class Settings(Stored, frozen=True):
