@@ -25,3 +25,16 @@ def pig(pig_source, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
         yield importlib.import_module("pig")
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    """A report's figures are built, and then not drawn: a PNG's header stands for each. Gives the figures."""
+    drawn = []
+
+    def saved(figure):
+        drawn.append(figure)
+        return {"png": b"\x89PNG" + bytes(20 + len(drawn))}
+
+    monkeypatch.setattr("experiments.reports.figures.saved", saved)
+    return drawn

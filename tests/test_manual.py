@@ -1,4 +1,4 @@
-"""The manual is true: its Python runs, its links lead somewhere, and its commands parse."""
+"""The manual is true: its Python and its commands run, and its links lead somewhere."""
 
 import importlib
 import re
@@ -8,8 +8,13 @@ from urllib.parse import unquote
 
 import pytest
 
+import agents
+import experiments
+import noria_env
 from experiments import cli
-from tests.manual import PAGES, blocks, prose
+from tabletop.core.matches import one_against_many
+from tests import commands
+from tests.manual import PAGES, blocks, prose, saved_file
 
 _COMMAND = re.compile(r"(?:^|&& |; )(?:\$ )?(?:\w+=\S+ )*(?:(?:\S*/)?tabletop|python -m experiments) +([a-z].*)")
 
@@ -39,6 +44,31 @@ def test_the_python_on_a_page_runs(page, empty_folder):
             code = compile("\n" * (block.first_line - 1) + block.text, page, "exec")
             if block.is_run:
                 exec(code, namespace)
+
+
+@_pages([page for page in PAGES if any(block.language == "sh" and block.is_run for block in blocks(page))])
+@pytest.mark.usefixtures("quick")
+def test_the_commands_on_a_page_run(page, empty_folder, capsys):
+    commands.lay_out_a_users_files(empty_folder)
+    for block in blocks(page):
+        if block.file:
+            (empty_folder / block.file).write_text(block.text, encoding="utf-8")
+    importlib.invalidate_caches()
+    text = "".join(block.text for block in blocks(page) if block.language == "sh" and block.is_run)
+    for line in text.replace("\\\n", " ").splitlines():
+        if not commands.NOT_RUN.match(line):
+            with pytest.MonkeyPatch.context() as patch:
+                assert commands.run(line, patch) == 0, f"{line}: {capsys.readouterr().err[-500:]}"
+
+
+def test_the_example_of_an_algorithm_is_short_and_learns(empty_folder):
+    source = saved_file("learning.md", "expert.py")
+    assert len(source.splitlines()) < 70
+    (empty_folder / "expert.py").write_text(source)
+    game = noria_env.game(num_players=2)
+    tune = {"apprentice.games": 2, "evaluation": {"games": 2, "opponents": ["random"]}}
+    run = experiments.train(game, algorithm="expert:Apprentice", tune=tune, steps=1)
+    assert one_against_many(game, agents.load(run, game), agents.load("random", game), 100, 0).win_shares.mean() > 0.8
 
 
 def _anchors(page):

@@ -18,9 +18,8 @@ def exploitability(player: Player | PathLike, *, draws: int = DRAWS) -> float:
     """Measure a player of Kuhn poker against the best response to it.
 
     Args:
-        player: A player, or any name that a command takes. A run folder plays its likeliest action, and
-            `sample:FOLDER` is its policy.
-        draws: How often a player is asked for each decision. The result is exact for `random`, for `sample:`, and for
+        player: A player, or any name that a command takes.
+        draws: How often a player is asked for each decision. The result is exact for `random`, for a network, and for
             any player that leaves nothing to chance. For others it rests on the frequencies of these draws.
 
     Returns:

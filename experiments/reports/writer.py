@@ -1,5 +1,6 @@
 """From folders to a page, with each figure's files beside it."""
 
+import html
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -20,6 +21,16 @@ from tabletop.storage.sheets import write_sheet
 PAGE = "report.html"
 
 
+class Page(type(Path())):  # type: ignore[misc]  # before Python 3.12, `Path` itself cannot be subclassed
+    """The path of a report's page, which a notebook shows."""
+
+    def _repr_html_(self) -> str | None:
+        if self.name != PAGE:  # such as its parent
+            return None
+        text = html.escape(self.read_text("utf-8"))
+        return f'<iframe srcdoc="{text}" sandbox="" style="width: 100%; height: 40em; border: 0"></iframe>'
+
+
 def report(
     *folders: PathLike | Sequence[PathLike], out: PathLike | None = None, labels: Mapping[str, str] | None = None
 ) -> Path:
@@ -31,7 +42,7 @@ def report(
         labels: New words for runs, tournaments, players, or any title, unit or key in a figure.
 
     Returns:
-        The path of the page.
+        The path of the page. A notebook shows the page itself.
 
     Raises:
         InputError: A folder has nothing to show or is damaged, a label names nothing, or a file would be lost.
@@ -63,7 +74,7 @@ def report(
             for kind, content in pictures[exhibit.name].items():
                 write_atomically(folder / f"{exhibit.name}.{kind}", content)
             write_sheet(folder / f"{exhibit.name}.csv", exhibit.sheet)
-    return folder / PAGE
+    return Page(folder / PAGE)
 
 
 def _sections(sources: Sources, labels: Labels) -> list[Section]:
