@@ -62,8 +62,11 @@ class TurnHooks(Protocol):
 def check_hooks(game: Game) -> None:
     """Refuse a game whose turns cannot be searched."""
     if missing := missing_names(game.engine.bots, TurnHooks):
-        lacking = "none of the hooks" if len(missing) == len(missing_names(None, TurnHooks)) else f"no {missing[0]}"
-        raise InputError(f"master cannot play {game.name}: its bots define {lacking} for a search of the whole turn")
+        if len(missing) == len(missing_names(None, TurnHooks)):
+            raise InputError(f"master cannot play {game.name}: it is made for games with long turns, such as Noria")
+        raise InputError(
+            f"master cannot play {game.name}: its bots define no {missing[0]} for a search of the whole turn"
+        )
     if not 2 <= game.num_teams == game.num_players:
         raise InputError(f"master cannot play {game.name} alone or in teams")
 

@@ -12,6 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=8000, help="0 takes any that is free (default: 8000)")
     option = "an option of the game that has it, such as deck=PATH"
     parser.add_argument("--set", type=setting, action="append", default=[], metavar="NAME=VALUE", help=option)
+    language = "in which typed clues are checked: en, it or other (default: en)"
+    parser.add_argument("--language", default="en", metavar="CODE", help=language)
     add_models(parser)
 
 
@@ -23,4 +25,5 @@ def run(arguments: argparse.Namespace) -> None:
         options=dict(arguments.set),
         games=arguments.game,
         models=arguments.models,
+        language=arguments.language,
     )

@@ -26,6 +26,7 @@ class Played(NamedTuple):
     gist: str
     amounts: Mapping[str, int]  # gained by the seat, or spent
     changed: frozenset[str]  # of the scene's parts
+    has_remark: bool = False
 
     @property
     def fallback(self) -> str:
@@ -48,15 +49,27 @@ def play_and_note(scene: Scene, said: Said) -> Played:
     period = scene.period()
     had = scene.holdings(seat)
     parts = scene.parts()
+    has_remark = bool(said.words) and scene.typing() == "remark"
     told = scene.narrate(*said)
     amounts = {name: count - had.get(name, 0) for name, count in scene.holdings(seat).items()}
     amounts = {name: amount for name, amount in amounts.items() if amount}
     changed = frozenset(name for name, shown in scene.parts().items() if parts.get(name) != shown)
-    return Played(seat, said, told, scene.news(), period, scene.gist(said.action, seat), amounts, changed)
+    gist = scene.gist(said.action, seat)
+    return Played(seat, said, told, scene.news(), period, gist, amounts, changed, has_remark)
 
 
 def in_words(amounts: Mapping[str, int]) -> str:
     return ", ".join(f"{amount:+} {name}" for name, amount in amounts.items() if amount)
+
+
+def fallback_counts(history: Sequence[Played], names: Sequence[str]) -> list[str]:
+    """A result is not a model's own where something stood in for its answers."""
+    counts = collections.Counter((played.seat, played.said.fallback) for played in history if played.said.fallback)
+    lines = []
+    for (seat, fallback), count in sorted(counts.items()):
+        what = fallback.replace("_", " ") + ("s" if count > 1 else "")
+        lines.append(f"{names[seat]} (seat {seat}) had {count} {what}.")
+    return lines
 
 
 def turns(history: Sequence[Played]) -> list[Turn]:

@@ -1,10 +1,9 @@
 """Printing a game. Names, clues and remarks come from users, so nothing printed can steer the terminal."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from experiments.playing.history import Played, in_words
+from experiments.playing.history import Played, fallback_counts, in_words
 from tabletop.display.scene import Scene
 from tabletop.errors import echo, printable
 
@@ -30,11 +29,7 @@ def columns(rows: Iterable[Sequence[str]]) -> str:
 
 
 def count_fallbacks(history: Sequence[Played], names: Sequence[str]) -> None:
-    """A result is not a model's own where something stood in for its answers."""
-    counts = Counter((played.seat, played.said.fallback) for played in history if played.said.fallback)
-    for (seat, fallback), count in sorted(counts.items()):
-        what = fallback.replace("_", " ") + ("s" if count > 1 else "")
-        say(printable(f"{names[seat]} (seat {seat}) had {count} {what}."))
+    say(*map(printable, fallback_counts(history, names)))
 
 
 def show_result(scene: Scene) -> None:

@@ -32,6 +32,7 @@ def play(
     save: PathLike | None = None,
     resume: bool = False,
     models: PathLike | None = None,
+    language: str = "en",
 ) -> State:
     """Play a game on standard input and output.
 
@@ -44,6 +45,7 @@ def play(
         save: A file in which to keep the record up to date.
         resume: Whether to carry on with the game in `save`.
         models: A file with the server, key, system prompt and sampling of each `llm:NAME`.
+        language: In which typed clues are checked: `en`, `it` or `other`.
 
     Returns:
         The last state.
@@ -63,7 +65,7 @@ def play(
     if save is not None:
         path = Path(save).expanduser() if resume else unused_path(save)
     begun = _resumed(path, made, seed) if path and resume else unplayed(made, seed)
-    sitting = Sitting(begun, names, seated)
+    sitting = Sitting(begun, names, seated, language=language)
     if path:
         sitting.record().save(path)  # so that a bad path is refused before the game, not after it
     Terminal(sitting, path).run()

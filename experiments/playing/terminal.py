@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from experiments.playing.output import columns, count_fallbacks, say, show_result, tell
-from experiments.playing.sitting import Sitting
+from experiments.playing.sitting import Sitting, WaivableError
 from tabletop.display.scene import Move
-from tabletop.errors import InputError, brief
+from tabletop.errors import InputError, brief, printable
 from tabletop.storage.files import PathLike
 
 _HELP = "Type a move's number or its name, or: undo, board, save FILE, help, quit. Enter plays an only move."
@@ -23,6 +23,7 @@ class Terminal:
         self._sitting = sitting
         self._save = save
         self._has_screen: int | None = None  # the seat whose secrets are on show among other people
+        self._refused = ""  # the line just typed, if the table may accept it all the same
 
     def run(self) -> None:
         """Play until the game ends, or someone quits. However it stops, the record is saved."""
@@ -57,6 +58,9 @@ class Terminal:
             try:
                 if self._obey(line):
                     return
+            except WaivableError as error:
+                self._refused = line
+                say(str(error), "If the table accepts it all the same, type: anyway")
             except InputError as error:
                 say(str(error))
             except OSError as error:
@@ -82,6 +86,7 @@ class Terminal:
         families = {move.family: move for move in reversed(moves) if move.family}
         rows += [("", str(move._replace(label=name)), f"for example: {move.action}") for name, move in families.items()]
         say("", scene.text(seat), "", f"Seat {seat}: {scene.advice()}", columns(rows))
+        say(*(printable(f"Not possible now: {move.label}: {move.effect}") for move in scene.blocked()))
         if hint := _TYPING[scene.typing()]:
             say(hint)
         if repeated := scene.repeated():
@@ -90,6 +95,8 @@ class Terminal:
     def _obey(self, line: str) -> bool:
         """Returns whether the position has changed."""
         command, _, rest = line.partition(" ")
+        refused = self._refused
+        self._refused = ""
         match command.lower():
             case "quit" | "q" | "exit":
                 raise EOFError
@@ -101,6 +108,9 @@ class Terminal:
                 self._save_as(rest.strip())
             case "undo" | "u":
                 self._undo()
+                return True
+            case "anyway" if refused:
+                self._play(refused, waive=True)
                 return True
             case _:
                 self._play(line)
@@ -125,9 +135,10 @@ class Terminal:
         self._take_screen_back()
         say(f"Taken back: {undone}")
 
-    def _play(self, line: str) -> None:
+    def _play(self, line: str, *, waive: bool = False) -> None:
         sitting = self._sitting
-        sitting.play(sitting.persons_move(_spelt_out(line or sitting.scene.repeated(), sitting.scene.moves())))
+        line = _spelt_out(line or sitting.scene.repeated(), sitting.scene.moves())
+        sitting.play(sitting.read(sitting.parse(line, waive=waive)))
         if sitting.state.to_move != self._has_screen:
             self._take_screen_back()
         tell(sitting.history[-1], sitting.names)

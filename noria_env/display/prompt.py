@@ -45,7 +45,6 @@ done; a bonus disc: repeat KIND
 - after using a journey disc: explore, or travel ISLAND; then take RESOURCE, build SPACE (counted from 0), or done
 - pay ITEM, for each resource or good of your choice that you owe
 - seat CHAMBER, then dismiss CHAMBER; end turn, then place SLOT for each disc that you bought"""
-_FIRST_ADVICE = "Use up to three discs of one chain. First you may pay to rearrange your wheel."
 
 
 class NoriaConversation(Conversation):
@@ -69,8 +68,7 @@ class NoriaConversation(Conversation):
         return action == "explore"
 
     def question(self) -> str:
-        is_first = self.state.record.stage == words.INFLUENCE  # where a person's advice points at the picture
-        advice = _FIRST_ADVICE if is_first else self.state.game.scene(self.state).advice()
+        advice = self.state.game.scene(self.state).advice()
         return f"{advice}\n{_SEVERAL if self.takes_several else self.how_to_reply}"
 
     def moves(self) -> Sequence[Move]:

@@ -1,32 +1,18 @@
 """Noria as people follow it."""
 
-from noria_env.display import changes, introduction, pictures, prices
+from collections.abc import Collection
+
+from noria_env.display import advice, changes, introduction, pictures
 from noria_env.display.pictures import phone
 from noria_env.display.wording import INTRIGUE, Wording
 from noria_env.rules import words
 from noria_env.rules.scoring import chamber_value, multiplier
-from noria_env.rules.wheel import has_gap
 from tabletop.kit import Move, Scene
 
 _GROUPS = (
     *("Discs", "Paths", "Market", "Ships", "Factories", "Goods", "Upgrades"),
     *("Influence", INTRIGUE, "Black market", ""),
 )
-_ADVICE = {
-    words.SET_UP: "Choose your start. At the end, each level on a path scores its chamber's value.",
-    words.INFLUENCE: "Use up to three discs in your wheel's bright half, one from each ring, along a line. "
-    "First you may pay to rearrange it.",
-    words.ACTIONS: "Use another disc on the chain, seat a politician to raise a chamber's value, or end your turn.",
-    words.POLITICS: "Seat another politician, or end your turn.",
-    words.IN_CITY: "In the city: climb a path, or buy a disc for your wheel.",
-    words.ON_JOURNEY: "Explore a new island, or travel to a known one. Each rival there costs a resource.",
-    words.ON_ISLAND: "Take a ship, to gather more, or build a factory, to make goods and earn knowledge.",
-    words.WITH_TOOL: "Produce goods for your empty warehouses, or upgrade a disc.",
-    words.PRODUCING: "Produce another good, or stop.",
-    words.WITH_BONUS: "Choose an action of this turn to repeat.",
-    words.DISMISSING: "Now dismiss a waiting politician of another chamber, to limit its value.",
-    words.PLACING: "Place your new disc on the wheel.",
-}
 
 
 class NoriaScene(Scene):
@@ -39,21 +25,20 @@ class NoriaScene(Scene):
         return Wording(self.state.record, game.board).move(game.action_names[action])
 
     def moves(self) -> list[Move]:
-        """The discs come first, with their inspections after them, and the way out comes last."""
-        moves = sorted(super().moves(), key=lambda one: (_GROUPS.index(one.group), one.action.startswith("inspect")))
-        return [_with_warning(move) for move in moves] if moves and moves[0].group == "Discs" else moves
+        """The discs come first, each with its inspection after it, and the way out comes last."""
+        moves = sorted(super().moves(), key=_rank)
+        verbs = {move.action.split()[0] for move in moves}
+        return [_with_warnings(move, verbs) for move in moves]
+
+    def blocked(self) -> list[Move]:
+        """The discs that can only be inspected."""
+        legal = self.conversation.legal_names()
+        wording = Wording(self.state.record, self.state.game.board)
+        slots = [slot for slot in words.SLOTS if f"inspect {slot}" in legal and f"use {slot}" not in legal]
+        return [wording.unusable(slot) for slot in slots]
 
     def advice(self) -> str:
-        state = self.state.record
-        if state.stage == words.PAYING:
-            return f"Choose what to pay. You owe {prices.in_words(prices.owed(state))}."
-        if state.stage == words.DISMISSING and self.state.game.board.dismiss_any_chamber:
-            return _ADVICE[words.DISMISSING].replace("another", "any")
-        if state.stage == words.ACTIONS and has_gap(state.turn.spent):
-            return "Use or inspect the disc on the middle ring, to complete the chain."
-        if state.stage == words.ACTIONS and not any(move.group == "Discs" for move in self.moves()):
-            return "No disc is left to use. With knowledge you may seat a politician, to raise a chamber's value."
-        return _ADVICE[int(state.stage)]
+        return advice.for_the_mover(self.state.record, self.state.game.board, self.conversation.legal_names())
 
     def period(self) -> str:
         state = self.state.record
@@ -97,7 +82,18 @@ class NoriaScene(Scene):
         return [["Level \xd7 value", *headings[1:]], *rows, totals]
 
 
-def _with_warning(move: Move) -> Move:
-    """Phases need no pass, so a later one is on offer while discs can still be used."""
-    is_later = move.group == INTRIGUE or move.action == "end turn"
-    return move.warning("skips your other discs") if is_later else move
+def _rank(move: Move) -> tuple[int, int]:
+    verb, _, slot = move.action.partition(" ")
+    if verb in ("use", "inspect"):
+        return _GROUPS.index(move.group), words.SLOTS.index(slot)
+    return _GROUPS.index(move.group), words.NONE
+
+
+def _with_warnings(move: Move, verbs: Collection[str]) -> Move:
+    """Phases need no pass, so a move may give up others that are on offer, whose `verbs` are given."""
+    verb = move.action.split()[0]
+    if "again" in verbs and verb in ("use", "inspect", "seat", "end"):
+        move = move.warning("gives up the upgraded disc's second action")
+    if "inspect" in verbs and verb in ("seat", "end"):
+        move = move.warning("skips your other discs")
+    return move

@@ -3,8 +3,9 @@
 import functools
 import operator
 
-from noria_env.display import prices
+from noria_env.display import discs, prices
 from noria_env.rules import black_market, influence, words
+from noria_env.rules.discs import can_act
 from noria_env.rules.journey import ambassadors_on
 from noria_env.rules.payment import units_due
 from noria_env.rules.politics import intrigue_cost
@@ -15,12 +16,6 @@ from tabletop.kit import Move
 
 INTRIGUE = "Intrigue: seat one politician, dismiss another"
 _RINGS = {"s": "small", "m": "middle", "l": "large"}
-_ACTIONS = {
-    "city": "climb a path, or buy a disc",
-    "journey": "visit an island, for a ship or a factory",
-    "tool": "produce goods, or upgrade a disc",
-    "bonus": "repeat an action of this turn",
-}
 
 
 class Wording:
@@ -35,6 +30,11 @@ class Wording:
         verb, *rest = action.split()
         return getattr(self, f"_{verb}")(*rest)._replace(action=action)
 
+    def unusable(self, slot: str) -> Move:
+        """The use of a disc whose action could not be completed, with the reason."""
+        why = discs.obstacle(self._state, self._board, self._kind(slot))
+        return Move(f"use {slot}", f"Use {self._disc(slot)}", effect=why, group="Discs", spots=(f"slot {slot}",))
+
     def _disc(self, slot: str) -> str:
         disc = self._player.wheel[words.SLOTS.index(slot)]
         if disc == words.EMPTY:
@@ -44,8 +44,8 @@ class Wording:
     def _kind(self, slot: str) -> str:
         return words.KINDS[kind_of(self._player.wheel[words.SLOTS.index(slot)])]
 
-    def _effect(self, kind: str) -> str:
-        return _ACTIONS.get(kind) or f"take {self._player.ships[words.RESOURCES.index(kind)]} {kind}"
+    def _effect(self, slot: str) -> str:
+        return discs.effect(self._state, self._board, self._kind(slot), words.SLOTS.index(slot))
 
     def _influence(self, base: int) -> str:
         return f"{influence.influence_cost(self._state, self._board, base)} knowledge"
@@ -66,11 +66,13 @@ class Wording:
         return Move("", label, cost, group="Influence", spots=spots, family="Swap two discs")
 
     def _use(self, slot: str) -> Move:
-        move = _move(f"Use {self._disc(slot)}", "Discs", f"slot {slot}", effect=self._effect(self._kind(slot)))
+        move = _move(f"Use {self._disc(slot)}", "Discs", f"slot {slot}", effect=self._effect(slot))
         return self._minding_the_chain(move, slot)
 
     def _inspect(self, slot: str) -> Move:
-        move = _move(f"Inspect {self._disc(slot)}", "Discs", f"slot {slot}", effect="take 1 knowledge instead")
+        move = _move(f"Inspect {self._disc(slot)}", "Discs", f"slot {slot}", effect="take 1 knowledge")
+        if can_act(self._state, self._board, words.SLOTS.index(slot)):
+            move = move._replace(short="Inspect: +1 knowledge")
         return self._minding_the_chain(move, slot)
 
     def _minding_the_chain(self, move: Move, slot: str) -> Move:
@@ -90,7 +92,7 @@ class Wording:
 
     def _again(self) -> Move:
         slot = words.SLOTS[self._state.turn.in_use]
-        return _move(f"Use {self._disc(slot)} again", "Discs", f"slot {slot}", effect=self._effect(self._kind(slot)))
+        return _move(f"Use {self._disc(slot)} again", "Discs", f"slot {slot}", effect=self._effect(slot))
 
     def _sell(self, good: str) -> Move:
         is_simple = words.GOODS.index(good) < words.FIRST_COMPLEX
@@ -115,8 +117,16 @@ class Wording:
         gain = self._gain(after, self._state.to_move)
         own = chamber_value(self._state, self._board, path)
         if not gain:
-            return "+0 points now: it scores once its chamber has a value"
+            return f"+0 points now: {self._prospect(path)}"
         return f"{gain:+} points now" + (f", {gain - own} of them for your highest or lowest level" * int(gain != own))
+
+    def _prospect(self, chamber: int) -> str:
+        """Of a chamber that is worth nothing yet."""
+        seated = self._state.seated[chamber]
+        most = self._board.tracks[chamber, seated : seated + self._state.waiting[chamber] + 1].max()
+        if most:
+            return f"its chamber can still reach {most} a level"
+        return "its chamber can never have a value, so it counts only as your highest or lowest level"
 
     def _gain(self, after: State, seat: int) -> int:
         return int(score(after, self._board, seat) - score(self._state, self._board, seat))
@@ -157,7 +167,8 @@ class Wording:
     def _repeat(self, kind: str) -> Move:
         used = (slot for index, slot in enumerate(words.SLOTS) if self._state.turn.used >> index & 1)
         slot = next(slot for slot in used if self._kind(slot) == kind)
-        return _move(f"Repeat the {kind} action", "", f"slot {slot}", effect=self._effect(kind))
+        effect = discs.effect(self._state, self._board, kind, int(self._state.turn.in_use))
+        return _move(f"Repeat the {kind} action", "", f"slot {slot}", effect=effect)
 
     def _pay(self, item: str) -> Move:
         return _move(f"Pay {units_due(self._state, words.ITEMS.index(item))} {item}", "", f"stock {item}")

@@ -3,7 +3,7 @@
 import collections
 import copy
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -31,13 +31,16 @@ class GameRecord:
     words: Mapping[int, str] = field(default_factory=dict)  # by move, what a person typed: a clue or a remark
     places: Mapping[int, float] = field(default_factory=dict)  # by move, where a reader put a typed clue
     fallbacks: Mapping[int, str] = field(default_factory=dict)  # by move, what stood in for a model's answer
+    people: Collection[int] = ()  # the seats that are known to have been people's
 
     @classmethod
-    def of(cls, game: Game, seed: int, moves: Sequence[Said], players: Sequence[str]) -> Self:
+    def of(
+        cls, game: Game, seed: int, moves: Sequence[Said], players: Sequence[str], people: Collection[int] = ()
+    ) -> Self:
         words = {move: said.words for move, said in enumerate(moves, 1) if said.words}
         places = {move: said.place for move, said in enumerate(moves, 1) if said.place is not None}
         fallbacks = {move: said.fallback for move, said in enumerate(moves, 1) if said.fallback}
-        return cls(game, seed, [said.action for said in moves], players, words, places, fallbacks)
+        return cls(game, seed, [said.action for said in moves], players, words, places, fallbacks, people)
 
     @functools.cached_property
     def moves(self) -> list[Said]:
@@ -50,6 +53,7 @@ class GameRecord:
     def scenes(self) -> Iterator[Scene]:
         """The scene at the start and after each move. It is one object, which changes."""
         scene = self.game.scene(self.game.new(self.seed))
+        scene.conversation.judges_words = False  # the table has accepted them, by its own language or by a waiver
         yield scene
         for move in range(1, len(self.actions) + 1):
             self._play(scene, move)
@@ -76,7 +80,7 @@ class GameRecord:
     def until(self, moves: int) -> "GameRecord":
         """The record of the first moves."""
         moves = whole_number("the move", moves, 0, len(self.actions))
-        return self.of(self.game, self.seed, self.moves[:moves], self.players)
+        return self.of(self.game, self.seed, self.moves[:moves], self.players, self.people)
 
     def last_scene(self) -> Scene:
         return collections.deque(self.scenes(), maxlen=1)[0]
@@ -93,6 +97,7 @@ class GameRecord:
             fingerprint=self.game.fingerprint,
             seed=int(seed_bits(self.seed)),
             players=list(self.players),
+            people=sorted(self.people),
             scores=self.final_scores(),
             actions=list(self.actions),
             words={str(move): words for move, words in self.words.items()},
@@ -120,7 +125,8 @@ def record_from(data: object, source: str, make_game: MakeGame, max_moves: int =
         fallbacks = {int(move): fallback for move, fallback in stored.fallbacks.items()}
         for move, fallback in fallbacks.items():
             one_of(f"fallbacks.{move}", fallback, list(FALLBACKS))
-        record = GameRecord(game, stored.seed, stored.actions, stored.players, words, places, fallbacks)
+        people = [whole_number("a seat in people", seat, 0, game.num_players - 1) for seat in stored.people]
+        record = GameRecord(game, stored.seed, stored.actions, stored.players, words, places, fallbacks, people)
         scores = record.final_scores()
     except (InputError, TypeError) as error:  # an option can clash with the name of a parameter, such as `self`
         raise InputError(f"{source}: {error}") from None

@@ -22,6 +22,7 @@ class Move(NamedTuple):
         spots: The names of the `drawing.spot`s that choose it in the picture: the first, then the others in any order.
         family: One label for moves that are too many to list.
         warns: Whether the effect holds a warning, which a page makes stand out.
+        short: A label for a narrow button beside the move listed before it, whose warnings it shares.
     """
 
     action: str
@@ -32,6 +33,7 @@ class Move(NamedTuple):
     spots: tuple[str, ...] = ()
     family: str = ""
     warns: bool = False
+    short: str = ""
 
     def warning(self, words: str) -> "Move":
         """This move, with a warning after its effect."""
@@ -72,6 +74,7 @@ class Scene:
     Attributes:
         modes: What the lobby offers. With none, it offers the game as it is, under its name.
         help: For "How to play": by topic, a paragraph.
+        languages: Those in which the game can check typed words: by code, a name for the lobby.
         pause: The seconds for which a browser shows each position before an agent moves.
         conversation: Through which every move is played.
         names: Of each seat.
@@ -81,6 +84,7 @@ class Scene:
 
     modes: ClassVar[Sequence[Mode]] = ()
     help: ClassVar[Mapping[str, str]] = {"Your turn.": "Choose one of the listed moves."}
+    languages: ClassVar[Mapping[str, str]] = {}
     pause: ClassVar[float] = 0.8
 
     def __init__(self, state: State) -> None:
@@ -121,6 +125,10 @@ class Scene:
         """A legal action, as the seat to move knows it."""
         name = self.state.game.action_names[action]
         return Move(name, name)
+
+    def blocked(self) -> list[Move]:
+        """Moves that a person would expect to find, and that are not legal now. The `effect` of each says why."""
+        return []
 
     def advice(self) -> str:
         """What the seat to move is asked to do."""

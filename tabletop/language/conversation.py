@@ -63,6 +63,7 @@ class Conversation:
     Attributes:
         numeric: The seats of the players that read no words.
         language: Of the words that the others use.
+        judges_words: False where words need not keep the game's rules on them, since the table has accepted them.
         listing: How to list moves whose order would be a hint. Only `"renumbered"` changes what a reply means.
         takes_words: False where only a move's action will reach the table.
         takes_several: Whether a reply may have several moves, in a game whose `reveals` allows that.
@@ -75,6 +76,7 @@ class Conversation:
         self.state = state
         self.numeric: frozenset[int] = frozenset()
         self.language = "en"
+        self.judges_words = True
         self.listing: Listing = "plain"
         self.takes_words = True
         self.takes_several = False

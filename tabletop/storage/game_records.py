@@ -9,7 +9,7 @@ from tabletop.errors import InputError, brief, whole_number
 from tabletop.storage import schema
 from tabletop.storage.files import MEGABYTE
 
-RECORD_FORMAT = 3  # version 1 has no `places`, and version 2 no `fallbacks`
+RECORD_FORMAT = 4  # version 1 has no `places`, version 2 no `fallbacks`, and version 3 no `people`
 MAX_MOVES = 100_000
 MAX_BYTES = 8 * MEGABYTE
 _ENV_ID = re.compile(r"tabletop/(.+)-v[0-9]+")
@@ -22,6 +22,7 @@ class StoredRecord(schema.Stored, frozen=True, kw_only=True):
     fingerprint: str | None = None
     seed: Any  # a whole number, and never a float, which has lost digits
     players: list[str] = field(default_factory=list)
+    people: list[int] = field(default_factory=list)  # the seats that no agent played, whatever their names
     scores: Any = None
     actions: list[Any]
     words: dict[str, str] = field(default_factory=dict)

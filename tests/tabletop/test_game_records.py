@@ -39,7 +39,8 @@ def test_the_sample_opens_with_its_typed_clue_and_remark():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format_version": 4}, "format version 4 is unknown"),
+        ({"format_version": 5}, "format version 5 is unknown"),
+        ({"people": [12]}, "a seat in people must be"),
         ({"places": {"0": 61.5}}, "places has the key .0., which is not the number of a move"),
         ({"fallbacks": {"1": "random"}}, "fallbacks.1 cannot be .random.: did you mean .random_move"),
         ({"places": {"1": 101}}, "places"),

@@ -45,7 +45,9 @@ def test_the_wedges_are_revealed_to_all_once_the_turn_is_scored():
         scene.play(move)
         assert not scene.news() and not any("61.3" in words for words in words_in(scene.picture(ONLOOKER)))
     scene.play("right")
-    assert "The target was 61.3. Team 0 +3; rivals called right, +1" in words_in(scene.picture(ONLOOKER))
+    assert "The target was 61.3, which gives 3 points for team 0, 1 point for team 1" in words_in(
+        scene.picture(ONLOOKER)
+    )
     assert [row[-2:] for row in scene.breakdown()[1:]] == [["0", "1"], ["3", "1"], ["3", "2"]]
 
 
@@ -90,7 +92,7 @@ def test_the_last_voter_is_told_that_it_breaks_a_tie_and_the_table_that_it_did()
     scene.play("left")
     assert scene.advice().endswith("yours is the last.")
     scene.play("right")
-    assert "called right, by the last vote of a tie" in scene.news()
+    assert "voted for the right side, by the last vote of a tie" in scene.news()
 
 
 @pytest.mark.parametrize(("dial", "is_bonus"), [(60, True), (65, False)])
@@ -115,3 +117,35 @@ def test_a_long_clue_is_whole_in_every_picture():
         scene.play(*move)
         for pictures in ([scene.picture(2)], scene.panels(2)):
             assert clue in "".join(words for picture in pictures for words in words_in(picture))
+
+
+def turn_played(scene, dial, vote):
+    """With the target at 60, at a table with no talk."""
+    scene.play("side 0")
+    scene.play("clue 0")
+    scene = scene.state.game.scene(edited(scene.state, target=60.0))
+    for move in (f"dial {dial}", vote, vote):
+        scene.play(move)
+    return scene
+
+
+@pytest.mark.parametrize(
+    ("dial", "vote", "told"),
+    [
+        (5, "right", "no points. The rivals voted for the right side: the target was there, so they score 1 point."),
+        (95, "right", "for the right side: the target was on the other, so they score no points."),
+        (59, "right", "4 points. The rivals voted for the right side, but no vote scores against the centre."),
+    ],
+)
+def test_the_table_is_told_why_a_vote_scored_or_did_not(dial, vote, told):
+    assert turn_played(scene_after(talk_rounds=0), dial, vote).news().endswith(told)
+
+
+def test_a_tie_break_is_announced_from_its_start_to_its_end():
+    state = edited(scene_after(talk_rounds=0).state, scores=[8, 9])
+    scene = turn_played(state.game.scene(state), 50, "right")  # 2 points, and 1 for the rivals
+    assert "level at 10, so a tie-break begins" in scene.news()
+    scene = turn_played(scene, 60, "left")
+    assert scene.news().endswith("Team 0 has the last turn of the tie-break.")
+    scene = turn_played(scene, 5, "left")
+    assert scene.result() == "Team 1 wins by 14 to 10. The tie-break decided it." and "begins" not in scene.news()

@@ -1,5 +1,7 @@
 """What a person is asked to do."""
 
+from collections.abc import Sequence
+
 from wavelength_env.display.text import Position, role
 
 _ASKS = {
@@ -21,6 +23,14 @@ def for_the_mover(position: Position) -> str:
         return _ASKS[stage, part]
     bonus = " The centre earns a bonus card." if len(position["scores"]) == 1 else ""
     return (_ALONE if guesses_alone(position) else _ASKS[stage, part]) + bonus
+
+
+def why_no_typing(numeric: Sequence[str]) -> str:
+    """`numeric` names the players that read no words."""
+    return (
+        f"{', '.join(numeric)} cannot read words, and every seat hears the clue, rivals too. "
+        "Seat only people and language models, or start with --set reader=llm:MODEL."
+    )
 
 
 def guesses_alone(position: Position) -> bool:

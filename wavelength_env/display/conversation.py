@@ -7,8 +7,7 @@ import numpy as np
 
 from tabletop import kit
 from tabletop.kit import DefaultPlace, InputError, Record, Said, State, answer_in
-from wavelength_env.clues.rules import check_clue
-from wavelength_env.clues.typed import check_characters, check_typed_clue, tidy
+from wavelength_env.clues.typed import check_characters, check_language, check_typed_clue, tidy
 from wavelength_env.display import advice, prompts, text
 from wavelength_env.display.prompts import Talk
 from wavelength_env.display.replies import SAY, check_echo, clue_in, with_verb
@@ -34,7 +33,7 @@ class Conversation(kit.Conversation):
         self._typed_last_turn = ""
 
     def seat(self, numeric: Collection[int], language: str = "en") -> None:
-        check_clue("clue", "left", "right", language)  # refuses a language that it does not know
+        check_language(language)
         self.state.game.reader  # noqa: B018 (a model with no endpoint is refused now, and not at the first clue)
         super().seat(numeric, language)
 
@@ -162,8 +161,9 @@ class Conversation(kit.Conversation):
         if not self.free_clues:
             cause = "at a table with a numeric player, unless the option reader places the clue"
             raise InputError(f"'{SAY}' is refused {cause}: give a clue from the hand; legal: {self.legal_replies()}")
-        left, right = self._ends()
-        check_typed_clue(clue, left, right, self.language)
+        check_characters("clue", clue)
+        if self.judges_words:
+            check_typed_clue(clue, *self._ends(), self.language)
 
     def _ends(self) -> tuple[str, str]:
         return self.state.game.ends(self.state.record.spectrum)

@@ -1,9 +1,9 @@
 """Wavelength as people follow it. A person goes by the words, and so is shown no readings."""
 
 from tabletop.kit import InputError, Move, Said, Scene, State, printable
-from wavelength_env.display import advice, introduction, pictures, text
+from wavelength_env.display import advice, introduction, news, pictures, text
 from wavelength_env.display.conversation import STAND_IN, Conversation
-from wavelength_env.display.pictures import cards, phone
+from wavelength_env.display.pictures import phone
 from wavelength_env.display.prompts import Talk
 from wavelength_env.display.text import Position
 from wavelength_env.rules import words as rule_words
@@ -14,6 +14,7 @@ _TOLD = {"dial": "Move the dial to {}", "heckle": "Heckle, {}", "left": "Vote le
 class WavelengthScene(Scene):
     modes = introduction.MODES
     help = introduction.HELP
+    languages = introduction.LANGUAGES
     conversation: Conversation
 
     def __init__(self, state: State) -> None:
@@ -88,6 +89,13 @@ class WavelengthScene(Scene):
         towards = self._position(None)["spectrum"][rule_words.CALLS.index(name)]
         return Move(name, f"{name.capitalize()} of the dial", effect=f"towards {towards}")
 
+    def blocked(self) -> list[Move]:
+        if self._stage != "clue" or self.conversation.free_clues:
+            return []
+        numeric = [self.names[seat] for seat in sorted(self.conversation.numeric)]
+        why = advice.why_no_typing(numeric)
+        return [Move("say", "Type a clue of your own", effect=why)]
+
     def advice(self) -> str:
         is_in_order = self._stage == "clue" and self._hand_order() and not self.hides_order
         return advice.for_the_mover(self._position(None)) + " Those nearest to it come first." * bool(is_in_order)
@@ -106,16 +114,8 @@ class WavelengthScene(Scene):
     def news(self) -> str:
         if not (self._reveals and self._is_between_turns()):
             return ""
-        reveal = self._reveals[-1]
-        team = f"Team {reveal['team']}" if reveal["call"] else "The team"
-        line = f"The target was {reveal['target']:g}, and the dial {reveal['dial']}. {team} scores {reveal['points']}."
-        if not reveal["call"]:
-            return line + " That is the centre, which earns a bonus card." * cards.hit_the_centre(reveal)
         votes = [action for _, action, _ in self._talk_before if action in rule_words.CALLS]
-        tie = ", by the last vote of a tie" * (votes.count("left") == votes.count("right"))
-        line += f" The rivals called {reveal['call']}{tie}, and score {reveal['rival_points']}."
-        is_again = not self.state.is_over and self.state.record.psychic % 2 == reveal["team"]
-        return line + f" {team} hit the centre and is still behind, so it plays again." * bool(is_again)
+        return news.of_the_turn(self._position(None), votes)
 
     def has_secrets(self, seat: int) -> bool:
         return seat == self.state.record.psychic
@@ -149,7 +149,9 @@ class WavelengthScene(Scene):
         return phone.panels(self._position(seat), self.names)
 
     def result(self) -> str:
-        return text.result(self._position(None))
+        position = self._position(None)
+        was_tie_break = position["tie_break"] and not position["truncated"]
+        return text.result(position) + " The tie-break decided it." * bool(was_tie_break)
 
     def breakdown(self) -> list[list[str]]:
         teams = range(self.state.game.num_teams)

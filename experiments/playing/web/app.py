@@ -1,4 +1,4 @@
-"""The routes. All work on a game happens in threads, so that a slow agent holds up nobody else."""
+"""The routes. Quick work is done in a pool of threads. Whatever may be slow is a `Wait`, which needs none of them."""
 
 import json
 import secrets
@@ -16,11 +16,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from experiments.playing.sitting import WaivableError
 from experiments.playing.web import requests
 from experiments.playing.web.guard import Guard
 from experiments.playing.web.lobby import Lobby
 from experiments.playing.web.reviews import Review
 from experiments.playing.web.tables import MAX_MOVES, StaleError, Table, new_table
+from experiments.playing.web.waits import Awaited, Wait
 from tabletop.display.rendering import FONTS
 from tabletop.display.replays import record_from
 from tabletop.errors import InputError
@@ -29,7 +31,8 @@ from tabletop.storage.files import MEGABYTE
 
 MAX_BODY = MEGABYTE
 MAX_KEPT = 32  # of tables, and of records
-_THINKERS = 4  # agents at work at once
+PATIENCE = 1.0  # seconds for which a request attends a wait. The page then shows the time, and asks again.
+_GLANCE = 0.004  # seconds between looks at a wait
 _TYPES = {
     ".html": "text/html",
     ".css": "text/css",
@@ -69,12 +72,12 @@ class Shelf(Generic[Kept]):
 def make_app(lobby: Lobby, host: str = "127.0.0.1", is_compiling: Callable[[], bool] = lambda: False) -> Starlette:
     tables = Shelf[Table]("game")
     reviews = Shelf[Review]("record")
-    thinkers = anyio.CapacityLimiter(_THINKERS)
 
     def changing(change: Callable[[Table, Any], None]) -> Handler:
-        def handler(body: Any, key: str) -> dict[str, Any]:
-            change(table := tables[key], body)
-            return table.view()
+        def handler(body: Any, key: str) -> Awaited:
+            table = tables[key]
+            change(table, body)
+            return Awaited(table.wait, lambda: table.view(body.screen))
 
         return handler
 
@@ -89,15 +92,20 @@ def make_app(lobby: Lobby, host: str = "127.0.0.1", is_compiling: Callable[[], b
         _api("tables/{key}", None, lambda _, key: tables[key].view()),
         _api("tables/{key}/move", requests.Play, changing(Table.move)),
         _api("tables/{key}/undo", requests.Change, changing(Table.undo)),
-        _api("tables/{key}/take-screen", requests.Change, changing(Table.take_screen)),
-        _api("tables/{key}/advance", requests.Advance, changing(Table.advance), thinkers),
+        _api("tables/{key}/take-screen", requests.Change, lambda body, key: tables[key].take_screen(body)),
+        _api("tables/{key}/advance", requests.Advance, changing(Table.advance)),
+        _api("tables/{key}/wait", requests.Page, changing(lambda table, body: None)),
+        _api("tables/{key}/cancel", requests.Page, changing(Table.cancel)),
+        _api("tables/{key}/stand-in", requests.Change, changing(Table.stand_in)),
         _api("tables/{key}/record", None, lambda _, key: tables[key].record().to_dict()),
         _api("tables/{key}/save", None, lambda _, key: tables[key].save().to_dict()),
         _api("tables/{key}/review", Any, lambda _, key: reviews.add(Review(lobby, tables[key].record()))),
         _api("records", Any, upload),
         _api("records/{key}/position", requests.Position, lambda body, key: reviews[key].position(body)),
-        _api("records/{key}/analysis", requests.Analysis, lambda body, key: reviews[key].analysis(body), thinkers),
-        _api("records/{key}/chances", None, lambda _, key: reviews[key].chances(), thinkers),
+        _api("records/{key}/analysis", requests.Analysis, lambda body, key: reviews[key].analysis(body)),
+        _api("records/{key}/cancel", requests.Analysis, lambda body, key: reviews[key].cancel(body)),
+        _api("records/{key}/record", None, lambda _, key: reviews[key].record.to_dict()),
+        _api("records/{key}/chances", None, lambda _, key: reviews[key].chances()),
         _api("records/{key}/seating", None, lambda _, key: reviews[key].seating()),
         _api("records/{key}/play-on", requests.PlayOn, lambda body, key: tables.add(reviews[key].play_on(body))),
         *map(_file, (*Path(__file__).with_name("static").iterdir(), *FONTS.glob("*.ttf"))),
@@ -116,14 +124,24 @@ def _file(path: Path) -> Route:
     return Route("/" + path.name.removesuffix("index.html"), endpoint)
 
 
-def _api(path: str, kind: Any, handler: Handler, limiter: anyio.CapacityLimiter | None = None) -> Route:
+def _api(path: str, kind: Any, handler: Handler) -> Route:
     """A route that is posted a `kind` of request or, with None, one to get."""
 
     async def endpoint(request: Request) -> Response:
         body = kind and schema.check(await _body(request), kind, "the request")
-        return _json(await anyio.to_thread.run_sync(lambda: handler(body, **request.path_params), limiter=limiter))
+        answer = await anyio.to_thread.run_sync(lambda: handler(body, **request.path_params))
+        if isinstance(answer, Awaited):
+            await _attend(answer.wait)
+            answer = await anyio.to_thread.run_sync(answer.reply)
+        return _json(answer)
 
     return Route(f"/api/{path}", endpoint, methods=["POST" if kind else "GET"])
+
+
+async def _attend(wait: Wait | None) -> None:
+    with anyio.move_on_after(PATIENCE):
+        while wait and not wait.is_over:
+            await anyio.sleep(_GLANCE)
 
 
 async def _body(request: Request) -> Any:
@@ -146,4 +164,6 @@ def _json(content: Any, status: int = 200) -> Response:
 async def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _json({"error": error.detail}, error.status_code)
+    if isinstance(error, WaivableError):
+        return _json({"error": str(error), "can_waive": True}, 400)
     return _json({"error": str(error)}, 409 if isinstance(error, StaleError) else 400)

@@ -24,7 +24,11 @@ class Lobby:
     """Every game on offer is made at the start, so that a request reads none of their files."""
 
     def __init__(
-        self, players: Sequence[PathLike], options: Mapping[str, Any], games: Sequence[str | Game] = ()
+        self,
+        players: Sequence[PathLike],
+        options: Mapping[str, Any],
+        games: Sequence[str | Game] = (),
+        language: str = "en",
     ) -> None:
         self._modes: dict[str, Mode] = {}
         self._games: dict[str, dict[int, Game]] = {}  # by mode and number of players
@@ -35,6 +39,8 @@ class Lobby:
             for mode in _modes_of(game):
                 if mode.name not in self._modes:
                     self._modes[mode.name], self._games[mode.name] = mode, _every_size(source, own | dict(mode.options))
+        one_of("language", language, list({code: None for game in self.games() for code in game.scene_type.languages}))
+        self.language = language
         named = [one if isinstance(one, str) else str(parse(one)) for one in _listed(players)]
         self.players = list(dict.fromkeys([*named, *_BUILT_IN]))
         for name in named:
@@ -80,7 +86,9 @@ class Lobby:
         """Who can play, and why each of the others cannot."""
         objections = {name: self._objection(name, game) for name in self.players}
         missing = {name: why for name, why in objections.items() if why}
-        return {"opponents": [name for name in objections if name not in missing], "missing": missing}
+        opponents = [name for name in objections if name not in missing]
+        languages = dict(game.scene_type.languages)
+        return {"opponents": opponents, "missing": missing, "languages": languages, "language": self.language}
 
     def _objection(self, name: str, game: Game) -> str:
         try:

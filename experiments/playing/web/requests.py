@@ -25,19 +25,26 @@ class NewTable(Stored, frozen=True):
     mode: str
     seats: Seats
     seed: str = ""  # text, since JavaScript's numbers would round 64 bits
+    language: str = ""
 
 
 class PlayOn(Stored, frozen=True):
     seats: Seats
     move: int
+    language: str = ""
 
 
-class Change(Struct):
+class Page(Struct, kw_only=True):
+    screen: str = ""  # the token of a page that has been handed over
+
+
+class Change(Page):
     version: Any  # of the position that the page was showing
 
 
 class Play(Change):
     move: str
+    waive: bool = False
 
 
 class Advance(Change):

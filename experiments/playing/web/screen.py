@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from experiments.playing.history import Played, changed_since, in_words, turns
+from experiments.playing.history import Played, changed_since, fallback_counts, in_words, turns
 from tabletop.display.scene import Scene
 
 
@@ -25,9 +25,12 @@ def shown(scene: Scene, viewer: int | None, history: Sequence[Played], returning
         "log": [_entry(played) for played in history],
         "turns": [turn._asdict() for turn in turns(history)],
     }
-    return view | ({"result": scene.result(), "breakdown": scene.breakdown()} if scene.state.is_over else {})
+    if scene.state.is_over:
+        view |= {"result": scene.result(), "breakdown": scene.breakdown()}
+        view["fallbacks"] = fallback_counts(history, scene.names)
+    return view
 
 
 def _entry(played: Played) -> dict[str, Any]:
     said = {"seat": played.seat, "told": played.told, "news": played.news, "fallback": played.fallback}
-    return said | {"period": played.period, "amounts": in_words(played.amounts)}
+    return said | {"period": played.period, "amounts": in_words(played.amounts), "has_remark": played.has_remark}

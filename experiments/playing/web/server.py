@@ -23,6 +23,7 @@ def serve(
     options: Mapping[str, Any] | None = None,
     games: Sequence[str | Game] = (),
     models: PathLike | None = None,
+    language: str = "en",
 ) -> None:
     """Serve games to a browser, until interrupted.
 
@@ -33,6 +34,7 @@ def serve(
         options: Each goes to the game that has it.
         games: Your own, to offer besides Noria and Wavelength: each a game, or `module:factory`.
         models: A file with the server, key, system prompt and sampling of each `llm:NAME`.
+        language: In which typed clues are checked, unless the lobby chooses another: `en`, `it` or `other`.
 
     Raises:
         InputError: An argument is wrong, or the address is taken.
@@ -41,7 +43,7 @@ def serve(
     require("starlette", "web")
     from experiments.playing.web.app import make_app
 
-    lobby = Lobby(players, options or {}, games)
+    lobby = Lobby(players, options or {}, games, language)
     warm_up = WarmUp(lobby)
     app = make_app(lobby, host, warm_up.is_alive)
     config = uvicorn.Config(app, log_level="warning", ws="none", limit_concurrency=200, timeout_graceful_shutdown=2)

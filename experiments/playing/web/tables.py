@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import secrets
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from experiments.playing.sitting import HUMAN, Sitting, unplayed
 from experiments.playing.web import requests
 from experiments.playing.web.lobby import Lobby
 from experiments.playing.web.screen import shown
+from experiments.playing.web.waits import Wait
 from tabletop.display.replays import GameRecord
 from tabletop.display.scene import ONLOOKER, Move
 from tabletop.errors import InputError, brief
@@ -26,60 +28,78 @@ class StaleError(InputError):
 
 
 class Table:
-    def __init__(self, lobby: Lobby, seats: Sequence[requests.Seat], begun: GameRecord) -> None:
+    """Among several people, a seat's secrets go only to the page that was handed over to it.
+
+    That page is given a token, `screen`, which it keeps in memory. So a reload, or another tab, has none.
+
+    Attributes:
+        wait: For the next move, while it is being decided or after it has failed.
+    """
+
+    def __init__(self, lobby: Lobby, seats: Sequence[requests.Seat], begun: GameRecord, language: str = "") -> None:
         """`begun` has the game, its seed, and any moves that have been played already."""
         if len(seats) != begun.game.num_players:
             raise InputError(f"this game has {begun.game.num_players} seats, not {len(seats)}")
-        players = [seat.player for seat in seats]
-        agents = {seat: lobby.player(name, begun.game) for seat, name in enumerate(players) if name != HUMAN}
+        self._lobby = lobby
+        self._players = players = [seat.player for seat in seats]
+        self._agents = {seat: lobby.player(name, begun.game) for seat, name in enumerate(players) if name != HUMAN}
         typed = [" ".join(seat.name.split())[:_NAME_LENGTH] for seat in seats]
         names = [name or _default_name(players, seat) for seat, name in enumerate(typed)]
-        self._sitting = Sitting(begun, names, agents, hides_order=True)
+        self._sitting = Sitting(begun, names, self._agents, hides_order=True, language=language or lobby.language)
         self._version = 0
-        self._has_screen: int | None = None  # among several people, the seat that was handed the screen
+        self._screen: str | None = None
         self._undo_points: list[int] = []
-        self._lock = threading.RLock()  # held while the game changes or is viewed
-        self._thinking = threading.Lock()  # held by whoever will change it next, who may be slow
+        self._lock = threading.RLock()  # held while the game changes or is viewed, and never during a wait
+        self.wait: Wait | None = None
 
-    def _phase(self) -> str:
+    def _phase(self, screen: str) -> str:
         sitting = self._sitting
-        seat = self._sitting.state.to_move
+        seat = sitting.state.to_move
         if seat is None:
             return "over"
         if seat not in sitting.people:
             return "agent"
         is_shared = len(sitting.people) > 1 and sitting.scene.has_secrets(seat)
-        return "handover" if is_shared and self._has_screen != seat else "person"
+        return "handover" if is_shared and screen != self._screen else "person"
 
-    def _viewer(self) -> int | None:
+    def _viewer(self, phase: str) -> int | None:
         """With nobody playing, there is nobody to keep a secret from."""
         people = self._sitting.people
         if len(people) < 2:
             return min(people, default=None)
-        return self._sitting.state.to_move if self._phase() == "person" else ONLOOKER
+        return self._sitting.state.to_move if phase == "person" else ONLOOKER
 
-    def view(self) -> dict[str, Any]:
+    def view(self, screen: str = "") -> dict[str, Any]:
         with self._lock:
             sitting = self._sitting
-            scene = self._sitting.scene
-            phase = self._phase()
-            viewer = self._viewer()
-            view = shown(scene, viewer, sitting.history, None if viewer == ONLOOKER else viewer)
-            view |= {"version": self._version, "phase": phase, "people": sorted(sitting.people)}
+            phase = self._phase(screen)
+            viewer = self._viewer(phase)
+            view = shown(sitting.scene, viewer, sitting.history, None if viewer == ONLOOKER else viewer)
+            view |= {"version": self._version, "phase": phase, "people": sorted(sitting.people), "screen": screen}
+            view |= {"waited": None, "failure": ""}
+            if self.wait:
+                view |= {"waited": self.wait.seconds, "failure": self.wait.failure}
             if phase == "person":
-                view |= {"advice": scene.advice(), "moves": [move._asdict() for move in self._moves()]}
-                view |= {"typing": scene.typing(), "can_undo": bool(self._undo_points), "repeated": scene.repeated()}
+                view |= self._choices()
             if phase == "over":
                 view["seed"] = str(sitting.seed)  # JavaScript's numbers would round it
             return view
 
-    def _moves(self) -> list[Move]:
+    def _choices(self) -> dict[str, Any]:
         scene = self._sitting.scene
-        warning = "this ends undo, since it shows what was hidden"
-        return [
-            move.warning(warning) if self._undo_points and scene.reveals(move.action) else move
-            for move in scene.moves()
-        ]
+        return {
+            "advice": scene.advice(),
+            "moves": [self._minding_undo(move)._asdict() for move in scene.moves()],
+            "blocked": [move._asdict() for move in scene.blocked()],
+            "typing": scene.typing(),
+            "can_undo": bool(self._undo_points),
+            "repeated": scene.repeated(),
+        }
+
+    def _minding_undo(self, move: Move) -> Move:
+        if self._undo_points and self._sitting.scene.reveals(move.action):
+            return move.warning("this ends undo, since it shows what was hidden")
+        return move
 
     def save(self) -> GameRecord:
         """Even of an unfinished game, whose seed gives away its secrets."""
@@ -93,63 +113,113 @@ class Table:
 
     @contextlib.contextmanager
     def _changing(self, request: requests.Change, phase: str) -> Iterator[None]:
-        self._expect(request, phase)  # so that a stale request need not wait for a slow agent
-        with self._thinking:
-            self._expect(request, phase)
+        with self._lock:
+            is_waiting = self.wait is not None and not self.wait.is_over
+            if is_waiting or request.version != self._version or self._phase(request.screen) != phase:
+                raise StaleError("the game has moved on")
             yield
-
-    def _expect(self, request: requests.Change, phase: str) -> None:
-        if request.version != self._version or self._phase() != phase:
-            raise StaleError("the game has moved on")
 
     def move(self, request: requests.Play) -> None:
         with self._changing(request, "person"):
-            sitting = self._sitting
-            seat = self._sitting.state.to_move
-            before = len(self._sitting.history)
-            said = sitting.persons_move(request.move)
-            with self._lock:
-                self._play(said)
-                while sitting.state.to_move == seat and sitting.scene.is_formality():
-                    self._play(Said(sitting.scene.moves()[0].action))
-                can_undo = sitting.state.to_move == seat and not sitting.scene.reveals(said.action)
-                self._undo_points = [*self._undo_points, before] if can_undo else []
+            said = self._sitting.parse(request.move, waive=request.waive)
+            if not said.words:
+                self._play_for_a_person(said)
+                return
+            sitting = self._sitting.copy()
+
+            def read(wait: Wait) -> None:
+                placed = sitting.read(said)
+                with self._lock:
+                    if not wait.is_over:
+                        self._play_for_a_person(placed)
+                        self.wait = None
+
+            self.wait = Wait(read)
+
+    def _play_for_a_person(self, said: Said) -> None:
+        sitting = self._sitting
+        seat = sitting.state.to_move
+        before = len(sitting.history)
+        self._play(said)
+        while sitting.state.to_move == seat and sitting.scene.is_formality():
+            self._play(Said(sitting.scene.moves()[0].action))
+        can_undo = sitting.state.to_move == seat and not sitting.scene.reveals(said.action)
+        self._undo_points = [*self._undo_points, before] if can_undo else []
 
     def _play(self, said: Said) -> None:
-        if len(self._sitting.history) >= MAX_MOVES:
+        sitting = self._sitting
+        if len(sitting.history) >= MAX_MOVES:
             raise InputError(f"a game in the browser has at most {MAX_MOVES:,} moves")
-        self._sitting.play(said)
+        seat = sitting.state.to_move
+        sitting.play(said)
+        self._move_on()
+        if sitting.state.to_move != seat:
+            self._screen = None
+
+    def _move_on(self) -> None:
+        """A failure is forgotten with its position."""
         self._version += 1
-        if self._sitting.state.to_move != self._has_screen:
-            self._has_screen = None
+        if self.wait and self.wait.is_over:
+            self.wait = None
 
     def undo(self, request: requests.Change) -> None:
-        with self._changing(request, "person"), self._lock:
+        with self._changing(request, "person"):
             if not self._undo_points:
                 raise InputError("only a move of this turn that revealed nothing can be taken back")
             self._sitting.rewind(self._undo_points.pop())
-            self._version += 1
+            self._move_on()
 
-    def take_screen(self, request: requests.Change) -> None:
-        with self._changing(request, "handover"), self._lock:
-            self._has_screen = self._sitting.state.to_move
-            self._version += 1
+    def take_screen(self, request: requests.Change) -> dict[str, Any]:
+        with self._lock:
+            if request.version != self._version or self._phase(request.screen) != "handover":
+                raise StaleError("the game has moved on")
+            self._screen = secrets.token_urlsafe(12)
+            return self.view(self._screen)
 
     def advance(self, request: requests.Advance) -> None:
-        """Let an agent move or, in a `hurry`, several."""
+        """Start an agent on its move or, in a `hurry`, on several."""
         with self._changing(request, "agent"):
             deadline = time.monotonic() + _HURRY_SECONDS * request.hurry
-            while True:
-                said = self._sitting.agents_move()
-                with self._lock:
-                    self._play(said)
-                    if self._phase() != "agent" or self._sitting.scene.news() or time.monotonic() >= deadline:
-                        return
+            self.wait = Wait(lambda wait: self._let_agents_move(wait, deadline))
+
+    def _let_agents_move(self, wait: Wait, deadline: float) -> None:
+        while True:
+            with self._lock:
+                if wait.is_over:
+                    return
+                sitting = self._sitting.copy()
+            said = sitting.agents_move()
+            with self._lock:
+                if wait.is_over:
+                    return
+                self._play(said)
+                if self._phase("") != "agent" or self._sitting.scene.news() or time.monotonic() >= deadline:
+                    self.wait = None
+                    return
+
+    def cancel(self, request: requests.Page) -> None:
+        """Give up the wait. The agent may still be at work, so its seat gets a new one."""
+        with self._lock:
+            if self.wait is None or self.wait.is_over:
+                return
+            seat = self._sitting.state.seat
+            if seat in self._sitting.people:
+                self.wait.cancel("you stopped waiting for the reader")
+                return
+            self.wait.cancel(f"you stopped waiting for {self._sitting.names[seat]}")
+            self._agents[seat] = self._lobby.player(self._players[seat], self._sitting.game)
+
+    def stand_in(self, request: requests.Change) -> None:
+        """Play a random move for an agent that gave none, and mark it so."""
+        with self._changing(request, "agent"):
+            if self.wait is None:
+                raise InputError("a random move stands in only for an agent that gave none")
+            self._play(self._sitting.random_move())
 
 
 def new_table(lobby: Lobby, request: requests.NewTable) -> Table:
     game = lobby.game(request.mode, len(request.seats))
-    return Table(lobby, request.seats, unplayed(game, _seed(request.seed.strip())))
+    return Table(lobby, request.seats, unplayed(game, _seed(request.seed.strip())), request.language)
 
 
 def _default_name(players: list[str], seat: int) -> str:

@@ -72,14 +72,23 @@ def bench(box: svg.Box, state: State, board: Board, chamber: int) -> str:
         svg.rect(box, svg.WELL),
         svg.text(box.x + 26, 19, f"\xd7{value}", 20, svg.BRASS, "middle", bold=True, room=46),
     ]
-    for place in range(words.POLITICIANS):
-        x, is_taken = box.x + 65 + 25 * place, place < seated
-        parts.append(svg.rect(svg.Box(x - 11, 7, 22, 24), svg.BRASS if is_taken else "none", 5, stroke=svg.EDGE))
-        number = svg.text(x, 19, board.tracks[chamber, place + 1], 12, svg.MUTED, "middle", room=20)
-        parts.append(icon("politician", x, 19, 17, svg.INK) if is_taken else number)
+    parts += [_bench_seat(box.x + 65 + 25 * place, state, board, chamber, place) for place in range(words.POLITICIANS)]
     parts += [icon("politician", box.x + 166 + 12 * place, 19, 15) for place in range(waiting)]
     drawn = svg.tip(f"{value} points a level; {seated} politicians seated and {waiting} waiting", *parts)
     return drawn + svg.mark(f"chamber {chamber}", box) + svg.spot(f"chamber {words.CHAMBERS[chamber]}", box)
+
+
+def _bench_seat(x: float, state: State, board: Board, chamber: int, place: int) -> str:
+    """One that no waiting politician is left to take is struck out."""
+    box = svg.Box(x - 11, 7, 22, 24)
+    if place < state.seated[chamber]:
+        return svg.rect(box, svg.BRASS, 5, stroke=svg.EDGE) + icon("politician", x, 19, 17, svg.INK)
+    value = board.tracks[chamber, place + 1]
+    if place < state.seated[chamber] + state.waiting[chamber]:
+        return svg.rect(box, "none", 5, stroke=svg.EDGE) + svg.text(x, 19, value, 12, svg.CREAM, "middle", room=20)
+    number = svg.text(x, 19, value, 12, svg.MUTED, "middle", room=20)
+    strike = svg.stroke(f"M{x - 8} 27L{x + 8} 11", svg.MUTED, 1.5)
+    return svg.tag("g", number, strike, opacity=0.45, data_lost=words.CHAMBERS[chamber])
 
 
 def market(box: svg.Box, state: State, board: Board) -> str:

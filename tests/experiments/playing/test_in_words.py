@@ -62,7 +62,7 @@ def test_the_servers_reader_is_asked_once_for_a_clue(monkeypatch):
 def test_a_reader_that_fails_loses_nothing_and_one_with_no_endpoint_is_refused_at_the_start(monkeypatch):
     screen = Screen(client_of(reader=lambda *_: 1 / 0), "coop", "human", "heuristic")
     screen.play("side 0")
-    assert "the reader raised ZeroDivisionError" in screen.send("move", move="say Teapot").json()["error"]
+    assert "the reader raised ZeroDivisionError" in screen.send("move", move="say Teapot").json()["failure"]
     screen.play("clue 0")
     for variable in ("OPENAI_BASE_URL", "OPENAI_API_KEY"):
         monkeypatch.delenv(variable, raising=False)
@@ -108,8 +108,9 @@ def test_a_random_move_and_a_default_place_are_marked_in_the_terminal_and_the_re
         assert main(["play", "wavelength", "llm:mute", *flags.split(), "--save", f"{tmp_path}/game.json"]) == 0
     shown = capsys.readouterr().out
     assert "“Teapot” [the reader could not place this clue" in shown and "[played at random" in shown
-    assert "llm:mute (seat 1) had 1 random move." in shown
-    assert json.loads((tmp_path / "game.json").read_text())["fallbacks"] == {"2": "default_place", "3": "random_move"}
+    assert "llm:mute (seat 1) had 2 random moves." in shown
+    fallbacks = json.loads((tmp_path / "game.json").read_text())["fallbacks"]
+    assert fallbacks == {"2": "default_place", "3": "random_move", "4": "random_move"}  # a lone guesser dials twice
     experiments.replay(tmp_path / "game.json")
     assert "[played at random" in capsys.readouterr().out
 
@@ -125,3 +126,32 @@ def test_a_missing_clue_is_marked_in_the_browsers_log(monkeypatch, bare_deck):
 def test_the_sample_record_keeps_its_marks():
     record = read_record(Path(__file__).parents[2] / "samples" / "record-v3.json", built_in_game)
     assert [said.fallback for said in record.moves] == ["", "default_place", "random_move"]
+
+
+def test_the_sample_record_keeps_its_people_and_a_clue_that_they_allowed():
+    record = read_record(Path(__file__).parents[2] / "samples" / "record-v4.json", built_in_game)
+    assert record.people == [0, 1] and record.players == ["random", "master"]
+    assert record.last_scene().conversation.position(None)["clue"] == "1984"
+
+
+@pytest.mark.parametrize(
+    ("language", "typed", "refusals"),
+    [
+        ("en", "say Pomme de terre\nanyway", 1),
+        ("other", "say Pomme de terre", 0),
+        ("other", "say 70\nsay Pomme de terre", 1),
+        ("it", "say settanta\nboard\nanyway\nsay Pomme de terre\nanyway", 2),
+    ],
+)
+def test_the_terminal_takes_a_language_and_a_waiver(language, typed, refusals, monkeypatch, tmp_path, capsys):
+    (tmp_path / "deck.csv").write_text("left,right\nPeu de sel,Trop de sel\nPeu de bruit,Trop de bruit\n")
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"\n1\n{typed}\n"))
+    flags = f"--set mode=coop --set deck={tmp_path}/deck.csv --language {language} --save {tmp_path}/game.json"
+    assert main(["play", "wavelength", "human", "human", *flags.split()]) == 0
+    assert capsys.readouterr().out.count("breaks rule") == refusals
+    assert read_record(tmp_path / "game.json", built_in_game).words == {2: "Pomme de terre"}
+
+
+def test_an_unknown_language_is_refused_at_the_start(capsys):
+    for command in (["play", "wavelength"], ["serve", "--port", "0"]):
+        assert main([*command, "--language", "fr"]) == 2 and "en, it, other" in capsys.readouterr().err

@@ -29,7 +29,10 @@ def test_it_is_served_only_when_the_command_names_it(pig):
     assert client.get("modes").json()[0]["teams"] == {"2": 2, "3": 3, "4": 4}
     path = f"tables/{client.post('tables', json={'mode': 'pig', 'seats': seats}).json()['key']}"
     while (view := client.get(path).json())["phase"] != "over":
-        client.post(f"{path}/advance", json={"version": view["version"], "hurry": True})
+        client.post(
+            f"{path}/{'advance' if view['waited'] is None else 'wait'}",
+            json={"version": view["version"], "hurry": True},
+        )
     record = client.get(f"{path}/record").json()
     assert view["result"].endswith("with 50 points.") and client.post("records", json=record).is_success
     assert "--game module:factory" in client_of().post("records", json=record).json()["error"]

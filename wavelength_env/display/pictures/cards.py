@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 
 from tabletop.kit import drawing as svg
+from wavelength_env.display import news
 from wavelength_env.display.pictures.dial import dial
 from wavelength_env.display.pictures.teams import seat_badge
 from wavelength_env.display.text import Position
-from wavelength_env.rules import words
-from wavelength_env.rules.scoring import wedge_points
 
 Talk = Sequence[tuple[int, str]]  # a seat, and what it did or said
 
@@ -83,11 +82,8 @@ def last_turn(box: svg.Box, reveal: Position | None, centre_points: int) -> str:
     return svg.panel(box, "Last turn", *parts, svg.text(middle, 176, gains(reveal), 13, svg.BRASS, "middle"))
 
 
-def hit_the_centre(reveal: Position) -> bool:
-    return wedge_points(reveal["dial"], round(reveal["target"] * words.TENTHS)) == words.CENTRE_POINTS
-
-
 def gains(reveal: Position) -> str:
     if not reveal["call"]:
-        return f"{reveal['points']} points" + " and a bonus card" * hit_the_centre(reveal)
-    return f"Team {reveal['team']} +{reveal['points']}; rivals called {reveal['call']}, +{reveal['rival_points']}"
+        return news.points(reveal["points"]) + " and a bonus card" * news.hit_the_centre(reveal)
+    team = reveal["team"]
+    return f"{news.points(reveal['points'])} for team {team}, {news.points(reveal['rival_points'])} for team {1 - team}"

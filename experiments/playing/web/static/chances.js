@@ -1,8 +1,9 @@
 // Each seat's chance of winning over a whole record, the turns that cost most, and the better turns.
 
-import { $, api, badge, button, element, fill, note, percent, span, who } from "./common.js";
+import { $, api, badge, button, element, fill, note, percent, sentence, span, who } from "./common.js";
 
-const [LEFT, TOP, WIDTH, HEIGHT] = [34, 10, 296, 84]; // of the plot, in the graph's own units
+const [LEFT, TOP, WIDTH, HEIGHT] = [34, 8, 296, 72]; // of the plot, in the graph's own units
+const LABEL_ROOM = 17; // between the numbers of two rounds
 
 function shape(name, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -20,17 +21,39 @@ export class Chances {
   y = (chance) => TOP + HEIGHT * (1 - chance);
 
   async load(path, signal) {
-    if (this.view.agents.includes("master")) fill("#graph", note("master is thinking through the game", "muted thinking"));
-    const reply = await api(path).catch((error) => ({ note: error.message }));
+    const ask = () => api(path).catch((error) => ({ note: sentence(error.message) }));
+    const showWait = (time) => fill("#graph", note(`master is thinking through the game${time}`, "muted thinking"));
+    if (this.view.agents.includes("master")) showWait("");
+    let reply = await ask();
+    while (reply.waited !== undefined && !signal.aborted) {
+      showWait(`: ${reply.waited} s`);
+      reply = await ask();
+    }
     if (signal.aborted) return;
     if (reply.note) return fill("#graph", note(reply.note, "muted small"));
-    Object.assign(this, { chances: reply.chances, mistakes: reply.mistakes, turnEnds: reply.turn_ends });
+    Object.assign(this, { chances: reply.chances, mistakes: reply.mistakes, rounds: reply.rounds });
     const readings = element("div", { id: "readings", className: "row" });
-    fill("#graph", element("h3", {}, "Chance of winning, by master"), this.graph(), readings);
+    const doubt = reply.doubt && note(reply.doubt, "warns small");
+    fill("#graph", element("h3", {}, "Chance of winning, by master"), doubt, this.graph(), readings);
     const links = this.mistakes.map((one, rank) => this.link(one, rank));
-    const none = !this.mistakes.length && note("No turn cost its player as much as 1%.");
+    const none = !this.mistakes.length && note("No turn was clearly worse than the one that master finds.");
     fill("#mistakes", element("h3", {}, "The turns that cost most"), none, element("div", {}, ...links));
     this.show(this.move);
+  }
+
+  // A tick at the start of each round, and as many of their numbers as there is room for.
+  axis() {
+    const foot = TOP + HEIGHT;
+    const parts = [shape("text", { x: 0, y: foot + 17 }, "Round")];
+    let last = -Infinity;
+    for (const { number, start } of this.rounds) {
+      const x = this.x(start);
+      parts.push(shape("path", { class: "grid", d: `M${x} ${foot}v5` }));
+      if (x - last < LABEL_ROOM) continue;
+      parts.push(shape("text", { class: "round", x: x + 1, y: foot + 17 }, String(number)));
+      last = x;
+    }
+    return parts;
   }
 
   graph() {
@@ -38,15 +61,14 @@ export class Chances {
       shape("path", { class: "grid", d: `M${LEFT} ${this.y(chance)}h${WIDTH}` }),
       shape("text", { x: LEFT - 4, y: this.y(chance) + 4, "text-anchor": "end" }, `${100 * chance}%`),
     ]);
-    const plotted = [0, ...this.turnEnds, this.view.last]; // the estimates in mid-turn would only add noise
     const lines = this.view.names.map((_, seat) => {
-      const points = plotted.map((move) => `${this.x(move)},${this.y(this.chances[move][seat])}`);
+      const points = this.chances.map((row, move) => `${this.x(move)},${this.y(row[seat])}`);
       return shape("polyline", { class: `team-${seat % 4}`, points: points.join(" ") });
     });
     const cursor = shape("path", { id: "cursor", d: `M0 ${TOP}v${HEIGHT}` });
     const marks = this.mistakes.map((one, rank) => this.mark(one, rank)).reverse(); // the costliest on top
-    const frame = { viewBox: `0 0 ${LEFT + WIDTH + 10} ${HEIGHT + 2 * TOP}`, "aria-label": "Each seat's chance of winning" };
-    const graph = shape("svg", frame, ...grid, ...lines, cursor, ...marks);
+    const frame = { viewBox: `0 0 ${LEFT + WIDTH + 10} ${TOP + HEIGHT + 21}`, "aria-label": "Each seat's chance of winning" };
+    const graph = shape("svg", frame, ...grid, ...this.axis(), ...lines, cursor, ...marks);
     graph.onclick = ({ clientX }) => {
       const { x } = new DOMPoint(clientX, 0).matrixTransform(graph.getScreenCTM().inverse());
       this.goTo(Math.round(((x - LEFT) / WIDTH) * this.view.last));
@@ -65,10 +87,10 @@ export class Chances {
     return mark;
   }
 
-  link({ seat, period, start, played, better }, rank) {
+  link({ seat, period, start, before, played }, rank) {
     const label = span("label row", element("b", {}, letter(rank)), ...who(this.view, seat), period);
     const link = button(label, () => this.goTo(start), "move");
-    link.append(span("cost", `${percent(played.chance)}, not ${percent(better.chance)}`));
+    link.append(span("cost", `${percent(before)} → ${percent(played.chance)}`));
     return link;
   }
 
@@ -81,15 +103,21 @@ export class Chances {
     const mistake = this.mistakes.find(({ start, end }) => start <= move && move < end);
     if (mistake === this.mistake) return;
     this.mistake = mistake;
-    fill("#better", ...(mistake ? [line("The turn played", mistake.played, false), line("The better turn", mistake.better, true)] : []));
+    fill("#better", ...(mistake ? comparison(mistake) : []));
     $("#controls").scrollTop = 0;
   }
 }
 
 const letter = (rank) => String.fromCharCode(65 + rank);
 
-function line(title, { chance, summary, moves, is_whole: isWhole = true }, open) {
-  const heading = element("summary", {}, element("b", {}, `${title} leaves a chance of ${percent(chance)}.`), ` ${summary}`);
+function comparison({ played, better, instead }) {
+  const difference = note(`In place of “${instead.played}”, master plays “${instead.better}”.`, "");
+  return [difference, line("The better turn", better), line("The turn played", played)];
+}
+
+function line(title, { chance, summary, moves, is_whole: isWhole = true }) {
+  const outcome = `${title} leaves a chance of ${percent(chance)}${isWhole ? "" : ", on average over what it may reveal"}.`;
+  const heading = element("summary", {}, element("b", {}, outcome), ` ${summary}`);
   const steps = [...moves, ...(isWhole ? [] : ["The rest depends on what that reveals."])];
-  return element("details", { open }, heading, element("ol", {}, ...steps.map((told) => element("li", {}, told))));
+  return element("details", {}, heading, element("ol", {}, ...steps.map((told) => element("li", {}, told))));
 }

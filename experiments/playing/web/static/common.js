@@ -26,36 +26,31 @@ export function badge(seat, teams, seats) {
 }
 
 export const who = (view, seat) => [badge(seat, view.teams, view.names.length), element("b", {}, view.names[seat])];
+export const sentence = (words) => words.charAt(0).toUpperCase() + words.slice(1);
 export const percent = (share) => `${(100 * share).toFixed(1)}%`;
-
-// Redrawing the controls drops the focus. It goes to the first move, unless the reader has put it elsewhere.
-export function keepFocus() {
-  if (document.activeElement !== document.body) return;
-  const first = $("#moves input, #moves button") ?? $("#controls input, #controls button");
-  first?.focus({ preventScroll: true });
-}
 
 // The page's security policy forbids inline style, and its own style sheet sizes a picture.
 export const picture = (source) =>
   new DOMParser().parseFromString(source.replace(/ style="[^"]*"/, ""), "image/svg+xml").documentElement;
 
 // A file is sent as it is: parsing it here would round a 64-bit seed.
-export async function api(path, body) {
+export async function request(path, body) {
   const content = body instanceof Blob ? body : JSON.stringify(body);
-  const request = body ? { method: "POST", headers: { "Content-Type": "application/json" }, body: content } : {};
-  const response = await fetch(`api/${path}`, request).catch(() => {
+  const settings = body ? { method: "POST", headers: { "Content-Type": "application/json" }, body: content } : {};
+  const response = await fetch(`api/${path}`, settings).catch(() => {
     throw new Error("the server does not answer");
   });
+  if (response.ok) return response;
   const reply = await response.json().catch(() => ({ error: `the server failed (${response.status})` }));
-  if (!response.ok) throw Object.assign(new Error(reply.error), { status: response.status });
-  return reply;
+  throw Object.assign(new Error(reply.error), reply, { status: response.status });
 }
+
+export const api = async (path, body) => (await request(path, body)).json();
 
 let toastTimer;
 
 export function complain(error) {
-  const textContent = error.message.charAt(0).toUpperCase() + error.message.slice(1);
-  Object.assign($("#toast"), { textContent, hidden: false });
+  Object.assign($("#toast"), { textContent: sentence(error.message), hidden: false });
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => ($("#toast").hidden = true), 8000);
 }

@@ -2,16 +2,22 @@
 
 import { $, button, element, fill } from "./common.js";
 
-export function offerDial(play) {
+export function offerDial(play, draft) {
   const [face, needle, reading] = ['[data-spot="dial"]', "[data-needle]", "[data-reading] text"].map($);
-  const slider = element("input", { type: "range", min: 0, max: 100, ariaLabel: "Dial" });
+  const slider = element("input", { id: "slider", type: "range", min: 0, max: 100, ariaLabel: "Dial" });
   const commit = button("", () => play(`dial ${slider.value}`), "primary", "set-dial");
 
-  function turnTo(position) {
+  function draw(position) {
     slider.value = position;
     needle.setAttribute("transform", `rotate(${1.8 * slider.value - 90})`);
     reading.textContent = slider.value;
     commit.textContent = `Set the dial at ${slider.value}`;
+  }
+
+  function turnTo(position) {
+    draw(position);
+    draft.dial = slider.value;
+    slider.dataset.moved = true;
   }
 
   function follow({ clientX, clientY }) {
@@ -28,6 +34,9 @@ export function offerDial(play) {
   face.onpointermove = (event) => face.hasPointerCapture(event.pointerId) && follow(event);
   face.onpointerup = () => slider.focus({ preventScroll: true });
   slider.oninput = () => turnTo(slider.value);
-  turnTo(reading.textContent);
-  fill("#moves", element("h3", {}, "Drag the needle or the slider"), slider, commit);
+  if (draft.dial) turnTo(draft.dial);
+  else draw(reading.textContent);
+  fill("#moves", element("h3", {}, "Drag the needle or the slider"), slider);
+  $("#foot").append(commit);
+  scrollTo(0, 0); // on a phone, to the dial
 }

@@ -1,7 +1,8 @@
 // What a game and a record both show: the picture, the status, the help and the final scores.
 
-import { $, button, element, fill, note, picture, span, template, who } from "./common.js";
+import { $, button, element, fill, note, picture, template, who } from "./common.js";
 import { Log } from "./log.js";
+import { watchOverflow } from "./more.js";
 
 export const PHONE = matchMedia("(max-width: 900px), (max-height: 500px)"); // as in phone.css
 
@@ -13,6 +14,7 @@ export function openFrame(view, signal, redraw) {
   scrollTo(0, 0);
   $("#game").className = view.game;
   log = new Log();
+  watchOverflow(signal);
   const help = Object.entries(view.help).map(([topic, words]) => element("p", {}, element("b", {}, topic), ` ${words}`));
   $("#help").onclick = () => openDialog("How to play", help);
   PHONE.addEventListener("change", redraw, { signal });
@@ -28,12 +30,23 @@ export function showPosition(view, opensLastTurn) {
 }
 
 export function showStatus(view, ...more) {
-  const heading = view.to_move === null ? [view.result] : who(view, view.to_move);
-  fill("#status", view.news && note(view.news, "news"), element("h2", {}, ...heading), ...more);
+  const heading = element("h2", {}, ...(view.to_move === null ? [view.result] : who(view, view.to_move)));
+  fill("#status", view.news && note(view.news, "news"), ...recent(view), heading, ...more);
 }
 
-export function moveParts({ label, cost, effect, warns }) {
-  return [span("label", label), cost && span("cost", cost), effect && span(warns ? "effect warns" : "effect", effect)];
+// What must not be left to the log: whatever stood in for a model's answer and, for a phone, the latest talk.
+function recent(view) {
+  if (view.fallbacks) return view.fallbacks.map((line) => note(line, "recent warns"));
+  const period = view.news ? view.log.at(-1).period : view.period;
+  const moves = view.log.filter((move) => move.period === period);
+  const isTalk = !view.news && !view.turns.at(-1)?.summary;
+  const talk = isTalk ? [moves.findLast((move) => move.has_remark), moves.at(-1)] : [];
+  const lastFallback = ({ seat }) => moves.findLast((move) => move.seat === seat && move.fallback);
+  return moves
+    .filter((move) => move === lastFallback(move) || (talk.includes(move) && !move.fallback && move.seat !== view.to_move))
+    .map(({ seat, told, fallback }) =>
+      note(`${view.names[seat]}: ${told}${fallback && ` [${fallback}]`}`, fallback ? "recent warns" : "recent talk"),
+    );
 }
 
 // A column of words, such as clues, takes the room that the columns of numbers leave.

@@ -1,8 +1,10 @@
-// Choosing the game, the seats and the seed, or the way back to a game that has begun.
+// Choosing the game, the seats and the seed, or the way back to an earlier game.
 
-import { $, api, complain, element, fill, picture, span, template } from "./common.js";
+import { $, api, complain, element, fill, picture, sentence, span, template } from "./common.js";
 import { forgetTable, recall, remember } from "./memory.js";
 import { HUMAN, requested, showSeats } from "./seats.js";
+
+const BEGUN_SHOWN = 5; // they stand above the form
 
 const go = (page, request) => request.then(({ key }) => (location.hash = `${page}/${key}`), complain);
 
@@ -37,7 +39,7 @@ export async function openLobby(signal) {
   $("#lobby").onsubmit = (event) => {
     event.preventDefault();
     remember("last game", { mode: mode().name, seats: taken() });
-    go("table", api("tables", { mode: mode().name, seats: requested(taken()), seed: $("#seed").value }));
+    go("table", api("tables", { mode: mode().name, ...requested(taken()), seed: $("#seed").value }));
   };
   openWith("#record", "record");
   openWith("#saved", "play-on");
@@ -61,16 +63,22 @@ function modeCard({ name, title, about, emblem, teams }, checked) {
 }
 
 async function showBegun(signal) {
-  const links = await Promise.all(recall("tables", []).map(linkBack));
-  if (!signal.aborted) fill("#begun", ...links);
+  const tables = (await Promise.all(recall("tables", []).map(earlierTable))).filter(Boolean);
+  if (signal.aborted) return;
+  const finished = tables.filter(({ result }) => result);
+  fill("#begun", ...tables.filter(({ result }) => !result).slice(0, BEGUN_SHOWN).map(linkBack));
+  fill("#finished", finished.length && element("h3", {}, "Finished games"), ...finished.map(linkBack));
 }
 
-async function linkBack(key) {
-  const view = await api(`tables/${key}`).catch(({ status }) => status === 404 && void forgetTable(key));
-  if (!view || view.phase === "over") return null;
-  const where = [view.period, view.names.join(", ")].filter(Boolean).join(": ");
-  const title = element("b", {}, `Back to your game of ${view.game[0].toUpperCase()}${view.game.slice(1)}`);
-  return element("a", { className: "button", href: `#table/${key}` }, title, span("muted", where));
+function earlierTable(key) {
+  const forget = ({ status }) => void (status === 404 && forgetTable(key));
+  return api(`tables/${key}`).then((view) => ({ ...view, key }), forget);
+}
+
+function linkBack({ key, game, period, names, result }) {
+  const title = result ? `${sentence(game)}. ${result}` : `Back to your game of ${sentence(game)}`;
+  const where = [!result && period, names.join(", ")].filter(Boolean).join(": ");
+  return element("a", { className: "button", href: `#table/${key}` }, element("b", {}, title), span("muted", where));
 }
 
 // With no `move`, from the end of the record.
@@ -83,6 +91,6 @@ export async function openPlayOn(key, move, signal) {
   showSeats(seating.seats, seating.teams, seating);
   $("#lobby").onsubmit = (event) => {
     event.preventDefault();
-    go("table", api(`records/${key}/play-on`, { seats: requested(seating.seats), move }));
+    go("table", api(`records/${key}/play-on`, { ...requested(seating.seats), move }));
   };
 }

@@ -8,9 +8,14 @@ export class Log {
 
   constructor() {
     this.list = $("#log");
+    this.latest = $("#latest");
     this.list.onclick = ({ target }) => target.closest("summary") && (this.#bottom = Infinity);
-    this.list.onscroll = () => ($("#latest").hidden = this.#isAtBottom());
-    $("#latest").onclick = () => this.#follow();
+    this.list.onscroll = () => {
+      if (this.#isAtBottom()) this.#bottom = this.list.scrollTop;
+      this.latest.hidden = this.#isAtBottom();
+    };
+    new ResizeObserver(() => this.#isFollowing() && this.#follow()).observe(this.list);
+    this.latest.onclick = () => this.#follow();
     $("#every-move").onchange = ({ target }) => {
       for (const turn of this.list.querySelectorAll("details")) turn.open = target.checked;
       this.#follow();
@@ -19,14 +24,16 @@ export class Log {
 
   #isAtBottom = () => this.list.scrollHeight - this.list.scrollTop - this.list.clientHeight < 8;
 
+  #isFollowing = () => this.#isAtBottom() || this.list.scrollTop > this.#bottom - 2;
+
   #follow() {
     this.list.scrollTop = this.list.scrollHeight;
     this.#bottom = this.list.scrollTop;
-    $("#latest").hidden = true;
+    this.latest.hidden = true;
   }
 
   show(view, opensLast) {
-    const follows = this.#isAtBottom() || Math.abs(this.list.scrollTop - this.#bottom) < 2;
+    const follows = this.#isFollowing();
     const turns = view.turns.map((turn, index) => ({
       ...turn,
       moves: view.log.slice(turn.start, turn.end),
@@ -46,7 +53,7 @@ export class Log {
     this.#drawn = keys;
     $("#every-move").parentElement.hidden = !turns.some(({ summary }) => summary);
     if (follows) this.#follow();
-    else $("#latest").hidden = this.#isAtBottom();
+    else this.latest.hidden = this.#isAtBottom();
   }
 }
 

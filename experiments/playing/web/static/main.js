@@ -1,6 +1,6 @@
 // The address says which page is open, so a reload comes back to it.
 
-import { $, api, complain } from "./common.js";
+import { $, api, complain, fill } from "./common.js";
 import { guardGestures } from "./gestures.js";
 import { openLobby, openPlayOn } from "./lobby.js";
 import { openReview } from "./review.js";
@@ -32,5 +32,7 @@ async function showWhileCompiling() {
 
 guardGestures();
 addEventListener("hashchange", route);
+addEventListener("pagehide", () => fill("#page")); // or the Back button could bring back a secret
+addEventListener("pageshow", ({ persisted }) => persisted && route());
 route();
 showWhileCompiling();

@@ -1,6 +1,6 @@
 // What this browser remembers: the pace, the last choice of game and seats, and the latest tables.
 
-const TABLES_KEPT = 5;
+const TABLES_KEPT = 12;
 
 export function recall(name, otherwise) {
   try {
@@ -11,6 +11,13 @@ export function recall(name, otherwise) {
 }
 
 export const remember = (name, value) => (localStorage[name] = JSON.stringify(value));
-const otherTables = (key) => recall("tables", []).filter((other) => other !== key);
-export const rememberTable = (key) => remember("tables", [key, ...otherTables(key)].slice(0, TABLES_KEPT));
-export const forgetTable = (key) => remember("tables", otherTables(key));
+
+function list(name, key, isListed) {
+  const others = recall(name, []).filter((other) => other !== key);
+  remember(name, (isListed ? [key, ...others] : others).slice(0, TABLES_KEPT));
+}
+
+export const rememberTable = (key) => list("tables", key, true);
+export const forgetTable = (key) => list("tables", key, false);
+export const rememberPause = (key, isPaused) => list("paused", key, isPaused);
+export const isPaused = (key) => recall("paused", []).includes(key);

@@ -1,71 +1,65 @@
 // Scrubbing through a record. No number stays on the page once its move or its agent has changed.
 
-import { $, api, button, complain, element, fill, note, percent, select, span } from "./common.js";
 import { Chances } from "./chances.js";
+import { $, api, button, complain, element, fill, select } from "./common.js";
+import { saveButton } from "./download.js";
 import { openFrame, scoreTable, showPosition, showStatus } from "./frame.js";
-import { pointsAt } from "./moves.js";
+import { showOpinion, showThinking, showWait } from "./opinion.js";
+import { latestOnly } from "./questions.js";
 
 const FAVOURITES = ["master", "champion", "mcts"]; // these give a value
-const CHANCE = "chance of winning";
 
 export async function openReview(key, move, signal) {
-  const first = await api(`records/${key}/position`, { move });
+  const path = `records/${key}`;
+  const first = await api(`${path}/position`, { move });
   if (signal.aborted) return;
   const agent = FAVOURITES.find((name) => first.agents.includes(name)) ?? "";
   const asked = { move, seat: null, agent };
   let shown = first;
 
-  const showAnalysis = latestOnly(`records/${key}/analysis`, asked, signal, (reply, isLatest) => {
-    if (isLatest && asked.agent) analysis(reply, asked.agent, shown.names[shown.to_move]);
-  });
-  const showMove = latestOnly(`records/${key}/position`, asked, signal, (view, isLatest) => {
+  const question = () => asked.agent && asked.move === shown.move && { move: asked.move, agent: asked.agent };
+  const callOff = (old) => api(`${path}/cancel`, old).catch(complain);
+  const showAnalysis = latestOnly(`${path}/analysis`, question, signal, answer, callOff);
+  const showMove = latestOnly(`${path}/position`, () => ({ ...asked }), signal, (view, isLatest) => {
     if (view.error) return complain(view.error);
     position((shown = view), key);
     chances.show(view.move);
     history.replaceState(null, "", `#record/${key}/${view.move}`);
-    if (isLatest && asked.agent) showAnalysis();
+    if (isLatest) showAnalysis();
   });
+
+  function answer(reply, isLatest) {
+    if (!isLatest) return;
+    if (reply.waited === undefined) showOpinion(reply, asked.agent, shown.names[shown.to_move]);
+    else showWait(asked.agent, reply.waited, () => change({ agent: "" }));
+  }
 
   function change(changes) {
     Object.assign(asked, changes);
     $("#scrub").value = asked.move = Math.min(Math.max(asked.move, 0), first.last);
-    $("#analysis").ariaBusy = String(Boolean(asked.agent));
-    fill("#analysis", asked.agent && note(`${asked.agent} is thinking`, "muted thinking"));
+    $("#agent").value = asked.agent;
+    showThinking(asked.agent);
     if (asked.move !== shown.move) chances.show(asked.move);
     showMove();
   }
 
   function scrub(event) {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (!step || event.altKey || event.metaKey) return;
+    if (!step || event.altKey || event.metaKey || $("#dialog").open) return;
     event.preventDefault(); // or a menu or the slider would move as well
     change({ move: asked.move + step });
   }
 
   openFrame(first, signal, () => change({}));
   $("#game").dataset.phase = "review";
-  fill("#playback", element("div", { id: "graph" }), ...scrubber(first, asked, change));
-  fill("#controls", ...controls(first, asked, change));
+  $("nav").append(saveButton("Save the record", `${path}/record`, `${first.game}-move-${first.last}.json`));
+  fill("#transport", ...scrubber(first, asked, change));
+  fill("#playback", element("div", { id: "graph" }), menus(first, asked, change));
+  fill("#controls", ...["final", "better", "analysis", "mistakes"].map((id) => element("section", { id })));
   const chances = new Chances(first, (move) => change({ move }));
-  chances.load(`records/${key}/chances`, signal);
+  chances.load(`${path}/chances`, signal);
   addEventListener("keydown", scrub, { signal });
   change({});
-}
-
-// One request at a time. What was asked for meanwhile is fetched next, and all between is skipped.
-function latestOnly(path, asked, signal, show) {
-  let isBusy = false;
-  return async function refresh() {
-    if (isBusy) return;
-    isBusy = true;
-    const sent = JSON.stringify(asked);
-    const reply = await api(path, asked).catch((error) => ({ error }));
-    isBusy = false;
-    if (signal.aborted) return;
-    const isLatest = sent === JSON.stringify(asked);
-    show(reply, isLatest);
-    if (!isLatest) refresh();
-  };
 }
 
 function scrubber({ last }, asked, change) {
@@ -73,19 +67,16 @@ function scrubber({ last }, asked, change) {
   scrub.oninput = () => change({ move: Number(scrub.value) });
   const jumps = [["Start", -last], ["Back", -1], ["Next", 1], ["End", last]];
   const steps = jumps.map(([label, by]) => button(label, () => change({ move: asked.move + by })));
-  return [scrub, element("div", { className: "row steps" }, ...steps)];
+  return [element("div", { className: "row steps" }, ...steps), scrub];
 }
 
-function controls({ names, agents }, asked, change) {
+function menus({ names, agents }, asked, change) {
   const seats = [["", "everything"], ...names.map((name, seat) => [seat, `what ${name} knew`])];
   const viewer = select(seats, "", (seat) => change({ seat: seat ? Number(seat) : null }), { id: "viewer" });
-  const agent = select([["", "nobody"], ...agents.map((name) => [name, name])], asked.agent, (name) => change({ agent: name }), { id: "agent" });
-  return [
-    ...["final", "better", "mistakes"].map((id) => element("section", { id })),
-    element("label", { className: "row" }, "Show", viewer),
-    element("label", { className: "row" }, "Ask", agent),
-    element("div", { id: "analysis" }),
-  ];
+  const choices = [["", "nobody"], ...agents.map((name) => [name, name])];
+  const agent = select(choices, asked.agent, (name) => change({ agent: name }), { id: "agent" });
+  const labels = [element("label", { className: "row" }, "Show", viewer), element("label", { className: "row" }, "Ask", agent)];
+  return element("div", { id: "menus", className: "row" }, ...labels);
 }
 
 function position(view, key) {
@@ -94,22 +85,4 @@ function position(view, key) {
   showPosition(view, true);
   fill("#final", view.breakdown && scoreTable(view));
   $("#game").dataset.move = view.move;
-}
-
-function analysis({ moves = [], value, unit, meaning, note: remark, error }, agent, mover) {
-  const amount = unit === CHANCE ? percent(value) : `${value < 0 ? "" : "+"}${value?.toFixed(2)}`;
-  const worth = value !== undefined && [
-    element("p", { id: "value" }, `For ${mover}: `, element("b", {}, amount), ` ${unit}`),
-    note(meaning, "muted small"),
-  ];
-  const listed = moves.filter(({ probability, played }) => played || probability >= 0.001);
-  const legend = moves.length && note(`How much ${agent} favours each move, out of 100%:`, "muted small");
-  fill("#analysis", ...(worth || []), legend, ...listed.map(favour), remark && note(remark), error && note(error.message, "warns"));
-  $("#analysis").ariaBusy = "false";
-}
-
-function favour({ label, probability, played, spots }) {
-  const words = span("label", label, played && span("cost", "played"));
-  const bar = element("progress", { value: probability });
-  return pointsAt(element("div", { className: "chance" }, words, element("b", {}, percent(probability)), bar), spots);
 }

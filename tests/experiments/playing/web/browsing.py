@@ -6,20 +6,30 @@ import math
 import shutil
 import socket
 import threading
+from types import SimpleNamespace
 
+import pytest
 import uvicorn
 from playwright.sync_api import sync_playwright
 
 import agents
-from tabletop.display.replays import GameRecord
+from experiments.games import built_in_game
+from tabletop.display.replays import GameRecord, read_record
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 SEED = 2**64 - 1
 DESKTOP = {"viewport": {"width": 1280, "height": 720}}
 UPRIGHT = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 SIDEWAYS = UPRIGHT | {"viewport": {"width": 844, "height": 390}}
+IN_A_BROWSER = [
+    pytest.mark.skipif(CHROMIUM is None, reason="no Chromium or Chrome is on the PATH"),
+    pytest.mark.filterwarnings("ignore::tabletop.errors.InputWarning"),
+]
+SERVER = SimpleNamespace(is_compiling=False, may_answer=threading.Event())
 _VISITS = itertools.count()
-_WAITS_FOR_A_PERSON = '#game:not([aria-busy="true"]):is(:not([data-phase="agent"]), :has(#next))'
+_WAITS_FOR_A_PERSON = (
+    '#game:not([aria-busy="true"]):is(:not([data-phase="agent"], [data-phase="waiting"]), :has(#next, #retry))'
+)
 
 
 @contextlib.contextmanager
@@ -52,6 +62,17 @@ def scripted(game, until=lambda state: False, opening=(), player="heuristic"):
         actions.append(game.action_name(player.act(state.view(len(actions)))[0]))
         state.apply(actions[-1])
     return GameRecord(game, SEED, actions)
+
+
+def until_round(number, seat=0):
+    return lambda state: (state.record.round_number, state.seat) == (number, seat)
+
+
+def saved_record(page, button, tmp_path, make_game=built_in_game):
+    with page.expect_download() as download:
+        page.click(button)
+    download.value.save_as(tmp_path / "game.json")
+    return read_record(tmp_path / "game.json", make_game)
 
 
 class Person:
@@ -102,7 +123,7 @@ class Person:
         """By keyboard, which need not wait out a double click."""
         for action in actions:
             self.phase()
-            self.page.press(f'#moves [data-action="{action}"]', "Enter")
+            self.page.press(f'#side [data-action="{action}"]', "Enter")
         return self.phase()
 
     def middle(self, selector):

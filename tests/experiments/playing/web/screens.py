@@ -12,6 +12,14 @@ def client_of(*players, games=(), **options):
     return TestClient(make_app(Lobby(players, options, games)), base_url="http://127.0.0.1:8000/api/")
 
 
+def answer(client, path, body=None):
+    """To a review's question, once any wait is over."""
+    while True:
+        reply = (client.post(path, json=body) if body else client.get(path)).json()
+        if "waited" not in reply:
+            return reply
+
+
 class Screen:
     def __init__(self, client, mode, *players):
         request = {"mode": mode, "seats": [{"player": player} for player in players], "seed": str(SEED)}
@@ -19,7 +27,15 @@ class Screen:
         self.view = client.get(self.path).json()
 
     def send(self, verb, **body):
-        response = self.client.post(f"{self.path}/{verb}", json={"version": self.view["version"], **body})
+        """It sits out any wait."""
+        response = self.post(verb, **body)
+        while response.is_success and self.view["waited"] is not None:
+            response = self.post("wait")
+        return response
+
+    def post(self, verb, **body):
+        page = {"version": self.view["version"], "screen": self.view["screen"]}
+        response = self.client.post(f"{self.path}/{verb}", json=page | body)
         if response.is_success:
             self.view = response.json()
         return response

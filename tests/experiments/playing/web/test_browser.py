@@ -3,7 +3,6 @@
 import json
 import random
 import sys
-import threading
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,34 +11,29 @@ from playwright.sync_api import expect
 
 import noria_env
 import wavelength_env
-from experiments.games import built_in_game
 from experiments.playing.web.app import make_app
 from experiments.playing.web.lobby import Lobby
 from noria_env.rules import words
-from tabletop.display.replays import GameRecord, read_record
+from tabletop.display.replays import GameRecord
 from tests.experiments.playing.web.browsing import (
-    CHROMIUM,
     DESKTOP,
+    IN_A_BROWSER,
     SEED,
+    SERVER,
     SIDEWAYS,
     UPRIGHT,
-    Person,
-    chromium,
+    saved_record,
     scripted,
     serving,
+    until_round,
 )
 from tests.records import MARKUP, deck_of_markup, random_record
 
-pytestmark = [
-    pytest.mark.skipif(CHROMIUM is None, reason="no Chromium or Chrome is on the PATH"),
-    pytest.mark.filterwarnings("ignore::tabletop.errors.InputWarning"),
-]
-expect.set_options(timeout=60_000)
+pytestmark = IN_A_BROWSER
 NORIA, FOR_TWO, WAVELENGTH = noria_env.game(), noria_env.game(num_players=2), wavelength_env.game()
 COOP = wavelength_env.game(mode="coop", num_players=2)
 SET_UP = ["start energy", "start research"] * 2
 AGENTS = ["heuristic"] * 3
-SERVER = SimpleNamespace(is_compiling=False, may_answer=threading.Event())
 
 
 class Slow:
@@ -67,54 +61,13 @@ def address(deck, pig):
             yield address
 
 
-@pytest.fixture(scope="module")
-def people(address):
-    """One for each screen, since a new page costs more than most tests do."""
-    faults, made = [], {}
-
-    def person(screen):
-        if (key := json.dumps(screen)) not in made:
-            page = browser.new_page(**screen, reduced_motion="reduce")
-            page.set_default_timeout(180_000)  # the server may have to compile
-            page.on("pageerror", lambda error: faults.append(error))
-            page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-            page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-            page.goto(address)
-            made[key] = Person(page, address)
-        made[key].page.evaluate("localStorage.clear(); localStorage.pace = 'instant'")
-        return made[key]
-
-    with chromium() as browser:
-        yield person, faults
-
-
-@pytest.fixture
-def you(request, people):
-    person, faults = people
-    faults.clear()
-    you = person(getattr(request, "param", DESKTOP))
-    yield you
-    assert not faults and not you.page.evaluate("window.hacked || document.querySelector('img')")
-
-
 on_a_phone = pytest.mark.parametrize("you", [UPRIGHT, SIDEWAYS], ids=["upright", "sideways"], indirect=True)
-
-
-def until_round(number, seat=0):
-    return lambda state: (state.record.round_number, state.seat) == (number, seat)
-
-
-def saved_record(page, link, tmp_path, make_game=built_in_game):
-    with page.expect_download() as download:
-        page.click(link)
-    download.value.save_as(tmp_path / "game.json")
-    return read_record(tmp_path / "game.json", make_game)
 
 
 def final_record(page, tmp_path):
     """The downloaded record, which must agree with the scores on the screen."""
     totals = page.locator("#breakdown tr:last-child td").all_inner_texts()
-    record = saved_record(page, "#controls a", tmp_path)
+    record = saved_record(page, "#download", tmp_path)
     assert record.seed == SEED
     assert [int(total) for total in totals if total] == record.final_scores()[: record.game.num_teams]
     return record
@@ -129,10 +82,8 @@ def test_noria_is_played_to_the_end_by_clicks_on_the_board(you, tmp_path):
     while you.phase() != "over":
         others = '.lit:not([data-spot^="rotate"], [data-spot="swap"], [data-spot^="stock"])'
         if not (you.click_one('.lit[data-spot^="slot"]', rng) or you.click_one(others, rng)):
-            assert you.click_one(
-                '#moves :is([data-action="end turn"], [data-action="done"], [data-action^="pay"])', rng
-            )
-        you.click_one("#menu:not([hidden]) button:first-child", rng)
+            assert you.click_one('#side :is([data-action="end turn"], [data-action="done"], [data-action^="pay"])', rng)
+        you.click_one("#menu:not([hidden]) button:first-of-type", rng)
     final_record(you.page, tmp_path)
 
 
@@ -177,7 +128,9 @@ def test_wavelength_is_played_to_the_end_and_a_lone_guesser_drags_the_dial_once(
         if page.query_selector("#set-dial"):
             dialled += [rng.randrange(101)] * 2
             you.drag_dial(dialled[-1])
-        assert you.click_one("#set-dial, #take-screen, .lit:not([data-spot=dial])", rng) or you.click_one(".move", rng)
+        assert you.click_one("#set-dial, #take-screen, .lit:not([data-spot=dial])", rng) or you.click_one(
+            "button.move", rng
+        )
     played = final_record(page, tmp_path).actions[len(opening.actions) :]
     assert dialled and [action for action in played if "dial" in action] == [f"dial {place}" for place in dialled]
     assert MARKUP in page.inner_text("#breakdown") and MARKUP in page.text_content("#board")
@@ -208,10 +161,10 @@ def test_people_type_a_long_clue_and_a_remark_and_review_them(you, address, tmp_
     page.keyboard.press("Enter")
     page.fill("#remark", MARKUP)
     assert clue in page.text_content("#board") and "psychic alone" not in page.text_content("#board")
-    page.keyboard.press("Enter")
+    page.press("#set-dial", "Enter")
     page.wait_for_selector("#take-screen")
     page.click("#save")
-    record = saved_record(page, "dialog a", tmp_path)
+    record = saved_record(page, "#save-file", tmp_path)
     assert record.words == {2: clue, 3: MARKUP}
 
     page.goto(address)
@@ -424,10 +377,12 @@ def test_the_focus_stays_in_the_moves_and_escape_cancels_a_swap(you):
     page = you.page
     you.sit(GameRecord(FOR_TWO, SEED, [*SET_UP, "inspect m0"]), "human", "heuristic")
     you.choose("end turn")
+    page.keyboard.press("ArrowDown")
     expect(page.locator("#moves :focus")).to_have_count(1)
     page.press("#moves button:has-text('Swap two discs')", "Enter")
-    assert page.locator(".picked").count() == page.locator("#moves :focus").count() == 1
+    assert page.locator(".picked").count() == 1
     page.keyboard.press("Escape")
+    page.keyboard.press("ArrowDown")
     assert page.locator(".picked").count() == 0 and page.locator("#moves :focus").count() == 1
     moves = len(you.view()["log"])
     for _ in range(3):
@@ -449,7 +404,7 @@ def test_the_lobby_remembers_leads_back_and_carries_on_a_saved_game(you, tmp_pat
     you.start("noria", "human", "master", "random")
     you.choose("start energy")
     page.click("#save")
-    assert saved_record(page, "dialog a", tmp_path).actions == ["start energy"]
+    assert saved_record(page, "#save-file", tmp_path).actions == ["start energy"]
     table = page.url.partition("#")[2]
     you.open("", "#start:enabled")
     chosen = page.eval_on_selector_all("#modes :checked, #seats select", "all => all.map((one) => one.value)")

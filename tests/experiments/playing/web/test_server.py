@@ -17,7 +17,7 @@ import wavelength_env
 from agents.networks.dense import Network, NeuralPlayer
 from experiments.cli import main
 from experiments.playing.web import app
-from tests.experiments.playing.web.screens import SEED, Screen, client_of
+from tests.experiments.playing.web.screens import SEED, Screen, answer, client_of
 from tests.playing import play
 from tests.records import random_record, words_in
 
@@ -96,8 +96,8 @@ def test_a_request_cannot_name_a_module_or_a_path(client, tmp_path, monkeypatch)
     review = client.post("records", content=(SAMPLES / "record-v1.json").read_bytes(), headers=JSON).json()["key"]
     for name in ("trap:make", str(tmp_path), f"mcts:1:{tmp_path}"):
         table = client.post("tables", json={"mode": "noria", "seats": [{"player": name}] * 2})
-        analysis = client.post(f"records/{review}/analysis", json={"move": 0, "agent": name})
-        assert "an opponent cannot be" in table.json()["error"] and table.json() == analysis.json()
+        analysis = answer(client, f"records/{review}/analysis", {"move": 0, "agent": name})
+        assert "an opponent cannot be" in table.json()["error"] and table.json() == analysis
         assert "the game cannot be" in client.post("seating", json={"mode": name, "seats": 2}).json()["error"]
 
 
@@ -116,11 +116,11 @@ def test_a_review_gives_an_agents_probabilities_and_value(monkeypatch):
     network = Network({"0.weight": np.zeros((len(bias), game.observation_size)), "0.bias": bias})
     client, record = offered(monkeypatch, lambda _: NeuralPlayer(network)), random_record(game, SEED, 3)
     path = f"records/{client.post('records', json=record.to_dict()).json()['key']}"
-    analysis = client.post(f"{path}/analysis", json={"move": 0, "agent": "mine:make"}).json()
+    analysis = answer(client, f"{path}/analysis", {"move": 0, "agent": "mine:make"})
     assert [move["probability"] for move in analysis["moves"]] == pytest.approx([0.5, 0.25, 0.25])
     assert analysis["value"] == 0.25
     assert [move["action"] for move in analysis["moves"] if move["played"]] == record.actions[:1]
-    scripted = client.post(f"{path}/analysis", json={"move": 0, "agent": "heuristic"}).json()
+    scripted = answer(client, f"{path}/analysis", {"move": 0, "agent": "heuristic"})
     assert scripted["moves"][0]["probability"] == 1 and "value" not in scripted
     picture = client.post(f"{path}/position", json={"move": 2, "seat": 1}).json()["picture"]
     assert picture == play(game.new(SEED), *record.actions[:2]).to_svg(1)
