@@ -28,7 +28,7 @@ def for_the_mover(position: Position) -> str:
 def why_no_typing(numeric: Sequence[str]) -> str:
     """`numeric` names the players that read no words."""
     return (
-        f"{', '.join(numeric)} cannot read words, and every seat hears the clue, rivals too. "
+        f"{', '.join(dict.fromkeys(numeric))} cannot read words, and every seat must understand the clue. "
         "Seat only people and language models, or start with --set reader=llm:MODEL."
     )
 

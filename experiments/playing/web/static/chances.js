@@ -76,20 +76,25 @@ export class Chances {
     return graph;
   }
 
+  open(start) {
+    this.goTo(start);
+    $("#better").scrollIntoView({ block: "nearest" });
+  }
+
   mark({ seat, start, end, played }, rank) {
     const parts = [shape("circle", { r: 7 }), shape("text", { y: 4, "text-anchor": "middle" }, letter(rank))];
     const place = `translate(${this.x(end)} ${this.y(played.chance)})`;
     const mark = shape("g", { class: `mistake team-${seat % 4}`, transform: place }, ...parts);
     mark.onclick = (event) => {
       event.stopPropagation();
-      this.goTo(start);
+      this.open(start);
     };
     return mark;
   }
 
   link({ seat, period, start, before, played }, rank) {
     const label = span("label row", element("b", {}, letter(rank)), ...who(this.view, seat), period);
-    const link = button(label, () => this.goTo(start), "move");
+    const link = button(label, () => this.open(start), "move");
     link.append(span("cost", `${percent(before)} → ${percent(played.chance)}`));
     return link;
   }

@@ -262,16 +262,19 @@ def test_the_review_keeps_its_controls_beside_a_better_turn_and_has_rounds_and_a
     assert saved_record(page, "#download", tmp_path).actions == record.actions
 
 
-@screens(LAPTOP, UPRIGHT)
-def test_the_end_comes_into_view_with_the_last_of_the_log_and_the_lobby_lists_it(you):
+def test_the_log_of_a_watched_game_follows_it_to_the_end(you):
+    you.sit(scripted(FOR_TWO, until_round(15)), "heuristic", "heuristic")
+    assert you.phase() == "over"
+    expect(you.page.locator("#log summary").last).to_be_in_viewport()
+
+
+@screens(UPRIGHT)
+def test_the_end_comes_into_view_on_a_phone_and_the_lobby_lists_it(you):
     page = you.page
-    you.sit(scripted(NORIA, until_round(NORIA.board.rounds)), "human", *["heuristic"] * 3)
+    you.sit(scripted(FOR_TWO, until_round(16)), "human", "heuristic")
     page.evaluate("scrollTo(0, 1500)")
     assert you.choose("end turn") == "over"
     expect(page.locator("#status h2")).to_be_in_viewport(ratio=ALL_IN_VIEW)
-    page.wait_for_function(
-        "log => log.scrollHeight - log.scrollTop - log.clientHeight < 2", arg=page.query_selector("#log")
-    )
     result = page.inner_text("#status h2")
     page.press("nav a", "Enter")
     page.press(f"#finished a:has-text('{result}')", "Enter")

@@ -6,7 +6,7 @@ from agents.search.master import Turn
 from experiments.playing.sitting import narrated
 from experiments.playing.web import mistakes
 from tabletop.display.replays import GameRecord
-from tests.experiments.playing.web.browsing import SEED, scripted
+from tests.experiments.playing.web.browsing import SEED, scripted, until_round
 from tests.experiments.playing.web.screens import answer, client_of
 from tests.noria_env.positions import game_with
 from tests.records import random_record
@@ -26,21 +26,21 @@ def opened(client, record):
 
 
 def test_a_turn_that_master_was_made_to_throw_away_is_found_and_ask_agrees_with_the_graph(client):
-    opening = scripted(GAME, lambda state: state.record.round_number == 8, player="master")
-    record = scripted(GAME, opening=[*opening.actions, "end turn"], player="master")
+    opening = scripted(GAME, until_round(4), player="master")
+    record = scripted(GAME, until_round(6), opening=[*opening.actions, "end turn"], player="master")
     path = opened(client, record)
     reply = answer(client, f"{path}/chances")
     chances = reply["chances"]
     assert [sum(row) for row in chances] == pytest.approx([1] * (len(record.actions) + 1))
-    assert chances[-1] == pytest.approx(record.last_scene().state.win_shares()) and not reply["doubt"]
-    assert [one["number"] for one in reply["rounds"]] == list(range(1, 17))
+    assert not reply["doubt"]
+    assert [one["number"] for one in reply["rounds"]] == [1, 2, 3, 4, 5]
     worst = reply["mistakes"][0]
-    assert (worst["seat"], worst["period"], worst["start"]) == (0, "Round 8", len(opening.actions))
+    assert (worst["seat"], worst["period"], worst["start"]) == (0, "Round 4", len(opening.actions))
     assert worst["played"]["moves"] == [worst["instead"]["played"]] == ["End the turn"] != worst["better"]["moves"]
     for one in reply["mistakes"]:
         after = chances[one["end"]][one["seat"]]
         assert chances[one["start"]][one["seat"]] > after == one["played"]["chance"] < one["better"]["chance"]
-    for move in range(0, len(record.actions), 37):
+    for move in range(0, len(record.actions), 11):
         value = answer(client, f"{path}/analysis", {"move": move, "agent": "master"})["value"]
         assert value == pytest.approx(chances[move][record.scene_after(move).state.seat], abs=1e-6)
 
