@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tabletop.compiled.jit import kernel
+from tabletop.compiled.jit import kernel_for
 from tabletop.errors import InputError
 
 
@@ -60,7 +60,7 @@ def seat_advantages(
 _REWARD, _VALUE, _ADVANTAGE, _IS_KNOWN = range(4)  # what lies ahead of a seat, up to and at its next decision
 
 
-@kernel
+@kernel_for("the advantages of training")
 def _run_backwards(
     seats: np.ndarray,
     values: np.ndarray,

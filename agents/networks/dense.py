@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from agents.networks.checkpoints import Snapshot, StoredNetwork, ValueWeight
 from agents.networks.forward import Forward
 from agents.networks.tensors import Tensors
-from tabletop.compiled.jit import kernel
+from tabletop.compiled.jit import kernel_for
 from tabletop.core.game import Game
 from tabletop.core.players import Player
 from tabletop.core.state import View
@@ -181,7 +181,7 @@ def draw_actions(outputs: np.ndarray, masks: np.ndarray, rng: np.random.Generato
     return actions, log_probs
 
 
-@kernel
+@kernel_for("a network's draw of an action")
 def _draw(logits: np.ndarray, masks: np.ndarray, draws: np.ndarray, actions: np.ndarray, log_probs: np.ndarray) -> None:
     """Few actions are legal, so this takes far fewer exponentials than a softmax of whole rows."""
     for row in range(len(actions)):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numba.extending import register_jitable
 
-from tabletop.compiled.jit import kernel, rule
+from tabletop.compiled.jit import kernel_for, rule
 from tabletop.compiled.lanes import lowest_bit
 from tabletop.compiled.machine import WORD, aligned_bytes, pack_flags
 from tabletop.compiled.products import COLUMNS, END, ROWS, multiply_block
@@ -123,7 +123,7 @@ def _hidden_layers(
             start = end
 
 
-@kernel
+@kernel_for("a network's forward pass")
 def _forward(
     observations: Array,
     masks: Array,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tabletop.compiled.jit import kernel
+from tabletop.compiled.jit import kernel_for
 
 Array = np.ndarray
 rules: Any = globals()["rules"]
@@ -19,7 +19,7 @@ JUDGE = value.JUDGE
 LAST_PHASE = bots.PHASES - 1
 
 
-@kernel
+@kernel_for("master's judgement of a position")
 def judge(
     states_bytes: Array,
     aims_bytes: Array,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tabletop.compiled.chance import derive, uniform
-from tabletop.compiled.jit import kernel, rule, specialise
+from tabletop.compiled.jit import kernel_for, rule, specialise
 from tabletop.compiled.records import INT, MAX_PLAYERS, NOBODY, Record, record
 
 Array = np.ndarray
@@ -166,7 +166,7 @@ else:
             search.results[team] = core.win_return(line, board, team)
 
 
-@kernel
+@kernel_for("mcts")
 def plain_search(
     searches_bytes: Array,
     nodes_bytes: Array,
@@ -229,13 +229,13 @@ def earned(state: Record, board: Record, team: int, score_weight: float, win_wei
     return score_weight * lead + win_weight * core.win_return(state, board, team)
 
 
-@kernel
+@kernel_for("mcts with a network")
 def plant_all(searches_bytes: Array, nodes_bytes: Array, board_bytes: Array) -> None:
     for row in range(len(searches_bytes)):
         plant(searches_bytes[row].view(SEARCH)[0], nodes_bytes[row].view(NODE), board_bytes.view(BOARD)[0])
 
 
-@kernel
+@kernel_for("mcts with a network")
 def guided_step(
     rows: Array,
     searches_bytes: Array,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tabletop.compiled.chance import STREAM, Stream, uniform
-from tabletop.compiled.jit import kernel, rule, specialise
+from tabletop.compiled.jit import kernel_for, rule, specialise
 from tabletop.compiled.lanes import lowest_bit
 from tabletop.compiled.machine import WORD, count_bits, pack_flags
 from tabletop.compiled.records import Record, record
@@ -63,7 +63,7 @@ def choose(state: Record, logits: Array, temperature: float, stream: Stream) -> 
     return best
 
 
-@kernel
+@kernel_for("master's play-outs")
 def play(
     rows: Array, states_bytes: Array, lines_bytes: Array, board_bytes: Array, outputs: Array, seen: Array, masks: Array
 ) -> int:
@@ -98,7 +98,7 @@ def play(
     return count
 
 
-@kernel
+@kernel_for("master's play-outs")
 def results(states_bytes: Array, board_bytes: Array, scores: Array, shares: Array) -> None:
     """Every seat's score so far, and its share of the win where the game is over."""
     states = states_bytes.view(STATE)[:, 0]

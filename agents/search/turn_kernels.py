@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tabletop.compiled.chance import derive
-from tabletop.compiled.jit import kernel, rule, specialise
+from tabletop.compiled.jit import kernel_for, rule, specialise
 from tabletop.compiled.lanes import lowest_bit
 from tabletop.compiled.machine import WORD, pack_flags
 from tabletop.compiled.records import INT, Record, record
@@ -206,7 +206,7 @@ def find_twin(aims: Array, turns: Array, row: int) -> int:
     return twin
 
 
-@kernel
+@kernel_for("master's search of a turn")
 def plan(
     states_bytes: Array,
     aims_bytes: Array,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from agents.search.hooks import value_kernels, with_value
-from tabletop.compiled.jit import kernel
+from tabletop.compiled.jit import kernel_for
 from tabletop.compiled.lanes import LANES, add_scaled, load, store
 from tabletop.compiled.machine import aligned_bytes
 from tabletop.core.game import Game
@@ -22,7 +22,7 @@ def shapes(game: Game) -> dict[str, tuple[int, ...]]:
     return weights | {f"{index}.bias": (sizes[index + 1],) for index in range(3)}
 
 
-@kernel
+@kernel_for("master's table of weights")
 def fill_table(weights: np.ndarray, top_codes: np.ndarray, table: np.ndarray) -> None:
     """A count of k turns on a feature's first k inputs, so its row in the table is the sum of their weights."""
     for first in range(0, table.shape[1], LANES):

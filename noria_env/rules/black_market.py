@@ -27,7 +27,8 @@ def trade(state: State, resource: int) -> None:
 
 @rule
 def offer_black_market(state: State, legal: np.ndarray) -> None:
+    player = mover(state)
     for good in range(NUM_GOODS):
-        legal[SELL + good] = mover(state).goods[good] > 0
+        legal[SELL + good] = player.goods[good] > 0
     for resource in range(NUM_RESOURCES):
-        legal[TRADE + resource] = mover(state).knowledge >= RESOURCE_PRICE
+        legal[TRADE + resource] = player.knowledge >= RESOURCE_PRICE

@@ -4,7 +4,7 @@ import numpy as np
 
 from noria_env.rules.actions import BUY, INVEST
 from noria_env.rules.payment import complex_goods_held, fewest_lacking, resources_held, settle, simple_goods_held
-from noria_env.rules.records import Board, State, mover
+from noria_env.rules.records import Board, Player, State, mover
 from noria_env.rules.wheel import empty_slots
 from noria_env.rules.words import (
     ANY_COMPLEX,
@@ -16,7 +16,7 @@ from noria_env.rules.words import (
     NUM_RESOURCES,
     TOP_LEVEL,
 )
-from tabletop.kit import rule
+from tabletop.kit import Record, rule
 
 
 @rule
@@ -29,21 +29,35 @@ def surcharge(state: State, seat: int, path: int) -> int:
 
 
 @rule
+def spare_resources(player: Player, cost: Record) -> tuple[int, int, int]:
+    """What is left of each resource, once the fixed part of a cost is paid."""
+    held = player.resources
+    return max(held[0] - cost.fixed[0], 0), max(held[1] - cost.fixed[1], 0), max(held[2] - cost.fixed[2], 0)
+
+
+@rule
 def shortfall(state: State, board: Board, seat: int, path: int) -> int:
     """How many items a seat lacks for the next level of a path."""
-    player = state.players[seat]
-    level, held, goods = player.levels[path], player.resources, player.goods
+    return items_lacking(state.players[seat], board, path, surcharge(state, seat, path))
+
+
+@rule
+def items_lacking(player: Player, board: Board, path: int, extra_resources: int) -> int:
+    level = np.uint32(player.levels[path])
     cost = board.level_costs[path, level]
     fixed = 0
+    spare = resources_held(player)
     for resource in range(NUM_RESOURCES):
-        fixed += max(cost.fixed[resource] - held[resource], 0)
-    spare = max(held[0] - cost.fixed[0], 0), max(held[1] - cost.fixed[1], 0), max(held[2] - cost.fixed[2], 0)
-    resources = max(cost.chosen[ANY_RESOURCE] + surcharge(state, seat, path) - sum(spare), 0)
+        covered = min(player.resources[resource], cost.fixed[resource])
+        fixed += cost.fixed[resource] - covered
+        spare -= covered
+    resources = max(cost.chosen[ANY_RESOURCE] + extra_resources - spare, 0)
     simple = max(cost.chosen[ANY_SIMPLE] - simple_goods_held(player), 0)
     complex_ = max(cost.chosen[ANY_COMPLEX] - complex_goods_held(player), 0)
     if board.has_terms:
         terms = board.level_terms[path, level]
-        resources = max(resources, fewest_lacking(spare, terms))
+        goods = player.goods
+        resources = max(resources, fewest_lacking(spare_resources(player, cost), terms))
         simple = max(simple, terms.same[ANY_SIMPLE] - max(goods[0], goods[1], goods[2]))
         complex_ = max(complex_, terms.same[ANY_COMPLEX] - max(goods[3], goods[4]))
     return fixed + resources + simple + complex_

@@ -29,6 +29,11 @@ _FIRST_STAGES = (IN_CITY, ON_JOURNEY, WITH_TOOL, WITH_BONUS)  # of the kinds fro
 
 
 @rule
+def slot_in_use(state: State) -> int:
+    return int(np.int64(state.turn.in_use))  # as wide as other slots, or each rule that takes it compiles twice
+
+
+@rule
 def can_complete(state: State, board: Board, kind: int, in_use: int) -> bool:
     """Whether an action of a kind other than bonus could be completed now."""
     if kind == CITY:
@@ -52,7 +57,9 @@ def repeatable_kinds(state: State, board: Board, in_use: int) -> int:
 @rule
 def can_act(state: State, board: Board, slot: int) -> bool:
     kind = kind_of(mover(state).wheel[slot])
-    return repeatable_kinds(state, board, slot) != 0 if kind == BONUS else can_complete(state, board, kind, slot)
+    if kind == BONUS:
+        return repeatable_kinds(state, board, slot) != 0
+    return can_complete(state, board, kind, slot)
 
 
 @rule
@@ -67,7 +74,8 @@ def act(state: State, kind: int) -> None:
 
 @rule
 def use(state: State, slot: int) -> None:
-    turn, disc = state.turn, mover(state).wheel[slot]
+    turn = state.turn
+    disc = mover(state).wheel[slot]
     turn.spent |= 1 << slot
     turn.used |= 1 << slot
     turn.in_use = slot
@@ -85,7 +93,8 @@ def inspect(state: State, slot: int) -> None:
 
 @rule
 def go_again(state: State) -> None:
-    state.turn.may_go_again, state.turn.went_again = False, True
+    state.turn.may_go_again = False
+    state.turn.went_again = True
     act(state, kind_of(mover(state).wheel[state.turn.in_use]))
 
 
@@ -96,11 +105,11 @@ def offer_discs(state: State, board: Board, legal: np.ndarray) -> None:
         if has(slots, ACTIVE_SLOTS[index]):
             legal[INSPECT + index] = True
             legal[USE + index] = can_act(state, board, ACTIVE_SLOTS[index])
-    legal[AGAIN] = state.turn.may_go_again != 0 and can_act(state, board, state.turn.in_use)
+    legal[AGAIN] = state.turn.may_go_again != 0 and can_act(state, board, slot_in_use(state))
 
 
 @rule
 def offer_repeats(state: State, board: Board, legal: np.ndarray) -> None:
-    kinds = repeatable_kinds(state, board, state.turn.in_use)
+    kinds = repeatable_kinds(state, board, slot_in_use(state))
     for kind in range(BONUS):
         legal[REPEAT + kind] = has(kinds, kind)

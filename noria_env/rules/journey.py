@@ -5,7 +5,7 @@ import numpy as np
 from noria_env.rules.actions import BUILD, DONE, EXPLORE, TAKE, TRAVEL
 from noria_env.rules.payment import finish_action, resources_held, settle
 from noria_env.rules.records import Board, State, mover
-from noria_env.rules.words import ANY_RESOURCE, NONE, NUM_GOODS, NUM_RESOURCES, ON_ISLAND
+from noria_env.rules.words import ANY_RESOURCE, MAX_SEATS, NONE, NUM_GOODS, NUM_RESOURCES, ON_ISLAND
 from tabletop.kit import rule
 
 
@@ -38,8 +38,8 @@ def explore(state: State, board: Board) -> None:
 @rule
 def ambassadors_on(state: State, board: Board, index: int) -> int:
     count = 0
-    for seat in range(board.num_players):
-        count += int(state.players[seat].island == index)
+    for seat in range(MAX_SEATS):
+        count += int((seat < board.num_players) & (state.players[seat].island == index))
     return count
 
 

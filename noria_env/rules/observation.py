@@ -1,9 +1,12 @@
-"""What a seat sees: everything but the island stack, with the seats counted on from its own."""
+"""What a seat sees: everything but the island stack, with the seats counted on from its own.
+
+This is half of a batch's step. An index is made unsigned where that spares a test for a negative one.
+"""
 
 import numpy as np
 
 from noria_env.rules import words
-from noria_env.rules.city import shortfall, surcharge
+from noria_env.rules.city import items_lacking, surcharge
 from noria_env.rules.records import Board, Player, State
 from noria_env.rules.scoring import multiplier, score
 from noria_env.rules.wheel import RINGS, has, kind_of
@@ -80,6 +83,8 @@ _DISC_FLAGS = np.array(  # by disc, a flag for each kind and one for upgraded
     ],
     INT,
 )
+# By disc. Adding these up counts all kinds at once, in four bits each.
+_TALLIES = np.array([1 << 4 * kind_of(disc) for disc in range(_DISC_CODES)], np.uint32)
 _NOW, _NEXT_TURN, _OWNED = range(3)
 _ACTIVE_NEXT_TURN = tuple(
     first + (slot - first - 1) % size
@@ -114,17 +119,26 @@ def observe(state: State, board: Board, seat: int, out: Record) -> None:
     out.is_late = state.round_number >= board.late_round
     out.seat[seat] = 1
     if state.to_move != NOBODY:
-        out.stage[state.stage] = 1
+        out.stage[np.uint32(state.stage)] = 1
         observe_turn(state.turn, out.turn)
     for kind in range(words.NUM_KINDS):
         out.market[kind] = state.market[kind]
     for path in range(words.NUM_PATHS):
+        out.surcharge[path] = surcharge(state, seat, path)
+    for path in range(words.NUM_PATHS):
         if state.players[seat].levels[path] < words.TOP_LEVEL:
-            out.shortfall[path] = shortfall(state, board, seat, path)
-            out.surcharge[path] = surcharge(state, seat, path)
+            out.shortfall[path] = items_lacking(state.players[seat], board, path, out.surcharge[path])
     observe_own_wheel(state.players[seat], out)
-    observe_players(state, board, seat, out)
-    observe_chambers(state, board, seat, out)
+    observe_player(state, board, seat, out.players[0])
+    for chamber in range(words.NUM_CHAMBERS):
+        out.chambers[chamber].waiting = state.waiting[chamber]
+        out.chambers[chamber].seated = state.seated[chamber]
+        out.chambers[chamber].lead = multiplier(state.players[seat], chamber)
+    for place in range(1, words.MAX_SEATS):
+        if place < board.num_players:
+            observe_rival(state, board, seat, place, out)
+    best_score = max(out.players[1].score, out.players[2].score, out.players[3].score)
+    out.score_lead = out.players[0].score - best_score
     observe_islands(state, board, seat, out)
     if board.shuffle_prices:  # the observation has one size for all components, so a price is its stock's fraction
         for kind in range(words.NUM_KINDS):
@@ -133,11 +147,16 @@ def observe(state: State, board: Board, seat: int, out: Record) -> None:
 
 @inlined_rule
 def observe_turn(turn: Record, out: Record) -> None:
-    out.start_choices, out.influences, out.intrigues = turn.start_choices, turn.influences, turn.intrigues
-    out.may_go_again, out.went_again, out.travelling = turn.may_go_again, turn.went_again, turn.travelling
+    out.start_choices = turn.start_choices
+    out.influences = turn.influences
+    out.intrigues = turn.intrigues
+    out.may_go_again = turn.may_go_again
+    out.went_again = turn.went_again
+    out.travelling = turn.travelling
     for index in range(words.NUM_ACTIVE):
         slot = words.ACTIVE_SLOTS[index]
-        out.spent[index], out.used[index] = has(turn.spent, slot), has(turn.used, slot)
+        out.spent[index] = has(turn.spent, slot)
+        out.used[index] = has(turn.used, slot)
         out.in_use[index] = turn.in_use == slot
     for choice in range(len(words.CHOICES)):
         out.owed[choice] = turn.owed[choice]
@@ -145,78 +164,79 @@ def observe_turn(turn: Record, out: Record) -> None:
         out.produced[good] = turn.produced[good]
     for index in range(words.MAX_WAITING):
         out.waiting_codes[index] = (turn.waiting[index] + 1) * (index < turn.num_waiting)
-    out.next_waiting[turn.waiting[0]] = turn.num_waiting > 0
+    out.next_waiting[np.uint32(turn.waiting[0])] = turn.num_waiting > 0
     for chamber in range(words.NUM_CHAMBERS):
         out.just_seated[chamber] = turn.just_seated == chamber
 
 
 @inlined_rule
 def observe_own_wheel(player: Player, out: Record) -> None:
+    now = next_turn = owned = 0
     for slot in range(words.NUM_SLOTS):
-        flags = _DISC_FLAGS[np.uint32(player.wheel[slot])]
+        disc = np.uint32(player.wheel[slot])
+        owned += _TALLIES[disc]
         for flag in range(words.NUM_KINDS + 1):
-            out.wheel[slot, flag] = flags[flag]
-        for kind in range(words.NUM_KINDS):
-            out.discs[_OWNED, kind] += flags[kind]
+            out.wheel[slot, flag] = _DISC_FLAGS[disc, flag]
     for index in range(words.NUM_ACTIVE):
-        now = _DISC_FLAGS[np.uint32(player.wheel[words.ACTIVE_SLOTS[index]])]
-        next_turn = _DISC_FLAGS[np.uint32(player.wheel[_ACTIVE_NEXT_TURN[index]])]
-        for kind in range(words.NUM_KINDS):
-            out.discs[_NOW, kind] += now[kind]
-            out.discs[_NEXT_TURN, kind] += next_turn[kind]
+        now += _TALLIES[np.uint32(player.wheel[words.ACTIVE_SLOTS[index]])]
+        next_turn += _TALLIES[np.uint32(player.wheel[_ACTIVE_NEXT_TURN[index]])]
+    for kind in range(words.NUM_KINDS):
+        out.discs[_NOW, kind] = np.uint32(now) >> 4 * kind & 15
+        out.discs[_NEXT_TURN, kind] = np.uint32(next_turn) >> 4 * kind & 15
+        out.discs[_OWNED, kind] = np.uint32(owned) >> 4 * kind & 15
 
 
 @inlined_rule
-def observe_players(state: State, board: Board, seat: int, out: Record) -> None:
-    for other in range(board.num_players):
-        place = places_after(seat, other, board.num_players)
-        player, seen = state.players[other], out.players[place]
-        seen.to_move, seen.score = state.to_move == other, score(state, board, other)
-        seen.knowledge, seen.factories_built = player.knowledge, player.factories_built
-        seen.island_code = player.island + 1
-        for resource in range(words.NUM_RESOURCES):
-            seen.resources[resource], seen.ships[resource] = player.resources[resource], player.ships[resource]
-        for good in range(words.NUM_GOODS):
-            seen.goods[good], seen.empty_warehouses[good] = player.goods[good], player.empty_warehouses[good]
-        for path in range(words.NUM_PATHS):
-            seen.levels[path] = player.levels[path]
-    for place in range(1, board.num_players):
-        wheel = state.players[seat + place - (board.num_players if seat + place >= board.num_players else 0)].wheel
-        for slot in range(words.NUM_SLOTS):
-            out.wheel_codes[place - 1, slot] = (wheel[slot] + 1) * (wheel[slot] != words.EMPTY)
-    out.score_lead = out.players[0].score - max(out.players[1].score, out.players[2].score, out.players[3].score)
+def observe_player(state: State, board: Board, seat: int, out: Record) -> None:
+    player = state.players[seat]
+    out.to_move = state.to_move == seat
+    out.score = score(state, board, seat)
+    out.knowledge = player.knowledge
+    out.factories_built = player.factories_built
+    out.island_code = player.island + 1
+    for resource in range(words.NUM_RESOURCES):
+        out.resources[resource] = player.resources[resource]
+        out.ships[resource] = player.ships[resource]
+    for good in range(words.NUM_GOODS):
+        out.goods[good] = player.goods[good]
+        out.empty_warehouses[good] = player.empty_warehouses[good]
+    for path in range(words.NUM_PATHS):
+        out.levels[path] = player.levels[path]
 
 
 @inlined_rule
-def observe_chambers(state: State, board: Board, seat: int, out: Record) -> None:
+def observe_rival(state: State, board: Board, seat: int, place: int, out: Record) -> None:
+    """The player who sits `place` seats after the observer."""
+    other = seat + place
+    if other >= board.num_players:
+        other -= board.num_players
+    rival = state.players[other]
+    observe_player(state, board, other, out.players[place])
+    for slot in range(words.NUM_SLOTS):
+        out.wheel_codes[place - 1, slot] = (rival.wheel[slot] + 1) * (rival.wheel[slot] != words.EMPTY)
     for chamber in range(words.NUM_CHAMBERS):
-        best_rival = 0
-        for place in range(1, words.MAX_SEATS):  # an empty seat has no levels
-            best_rival = max(best_rival, multiplier(state.players[(seat + place) % words.MAX_SEATS], chamber))
-        seen = out.chambers[chamber]
-        seen.waiting, seen.seated = state.waiting[chamber], state.seated[chamber]
-        seen.lead = multiplier(state.players[seat], chamber) - best_rival
+        lead = INT(multiplier(state.players[seat], chamber) - multiplier(rival, chamber))
+        out.chambers[chamber].lead = min(out.chambers[chamber].lead, lead)
+    out.islands[max(rival.island, 0)].rivals += rival.island != words.NONE
 
 
 @inlined_rule
 def observe_islands(state: State, board: Board, seat: int, out: Record) -> None:
     out.islands_hidden = state.num_islands - state.num_revealed
-    builder_codes = _BUILDER_CODES[board.num_players, seat]
+    builder_codes = _BUILDER_CODES[np.uint32(board.num_players), seat]
     for index in range(words.MAX_ISLANDS):
         if index == state.num_revealed:  # as a limit of the loop, this would compile to slow gathers
             break
-        island, seen = state.islands[index], out.islands[index]
+        island = state.islands[index]
+        seen = out.islands[index]
         seen.tile_code = island.tile + 1
         for resource in range(words.NUM_RESOURCES):
             seen.ships[resource] = island.ships[resource]
         for space in range(words.MAX_SPACES):
             seen.builder_codes[space] = builder_codes[np.uint32(island.builders[space] - words.NONE)]
-    for other in range(board.num_players):
-        index = state.players[other].island
-        out.islands[max(index, 0)].rivals += other != seat and index != words.NONE
     if state.players[seat].island != words.NONE:
-        island = state.islands[state.players[seat].island]
+        island = state.islands[np.uint32(state.players[seat].island)]
         for space in range(words.MAX_SPACES):
             for good in range(words.NUM_GOODS):
-                warehouses = board.tiles[island.tile].warehouses[space, good]
+                warehouses = board.tiles[np.uint32(island.tile)].warehouses[space, good]
                 out.free_warehouses_here[space, good] = warehouses * (island.builders[space] == words.NONE)

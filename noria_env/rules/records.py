@@ -104,4 +104,4 @@ BOARD = board_record(
 
 @rule
 def mover(state: State) -> Player:
-    return state.players[state.to_move]
+    return state.players[state.to_move & (words.MAX_SEATS - 1)]  # the mask spares a test for a negative index

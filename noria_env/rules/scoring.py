@@ -1,5 +1,7 @@
 """Scoring: each chamber's value, times a level."""
 
+import numpy as np
+
 from noria_env.rules.records import Board, Player, State
 from noria_env.rules.words import DIVISION, NUM_CHAMBERS, SPECIALIZATION
 from tabletop.kit import rule
@@ -7,7 +9,7 @@ from tabletop.kit import rule
 
 @rule
 def chamber_value(state: State, board: Board, chamber: int) -> int:
-    return board.tracks[chamber, state.seated[chamber]]
+    return board.tracks[chamber, np.uint32(state.seated[chamber])]
 
 
 @rule

@@ -4,16 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from tabletop.compiled.jit import kernel
+from tabletop.compiled.jit import kernel_for
 
 rules: Any = globals()["rules"]
 bots: Any = globals()["bots"]
 
-STATE, BOARD, MIND = rules.STATE, rules.BOARD, bots.MIND
+STATE = rules.STATE
+BOARD = rules.BOARD
+MIND = bots.MIND
 
 
-@kernel
+@kernel_for("the scripted players")
 def heuristic(states_bytes: np.ndarray, board_bytes: np.ndarray, mind_bytes: np.ndarray, actions: np.ndarray) -> None:
-    states, board = states_bytes.view(STATE)[:, 0], board_bytes.view(BOARD)[0]
+    states = states_bytes.view(STATE)[:, 0]
+    board = board_bytes.view(BOARD)[0]
     for row in range(len(actions)):
         actions[row] = bots.heuristic(states[row], board, mind_bytes.view(MIND)[0])

@@ -10,6 +10,8 @@ import numba
 
 _SETTINGS = ("BOUNDSCHECK", "CPU_NAME", "CPU_FEATURES", "ENABLE_AVX")  # numba's, that change what it compiles
 
+faults: list[str] = []  # why code could not be kept in this process, for a caller whose purpose is to keep it
+
 
 def processor() -> str:
     with contextlib.suppress(RuntimeError):  # LLVM cannot list the features of every processor
@@ -40,18 +42,23 @@ class _Forgiving:
         return getattr(self._cache, name)
 
     def load_overload(self, *arguments: Any) -> Any:
-        return self._attempt(self._cache.load_overload, *arguments)
+        try:
+            return self._cache.load_overload(*arguments)
+        except Exception:  # a damaged pickle can raise any error
+            self._forget()
+            return None
 
     def save_overload(self, *arguments: Any) -> None:
-        self._attempt(self._cache.save_overload, *arguments)
-
-    def _attempt(self, method: Any, *arguments: Any) -> Any:
         try:
-            return method(*arguments)
-        except Exception:  # a damaged pickle can raise any error
-            with contextlib.suppress(OSError):
-                self._cache.flush()  # or the index would name a file that is damaged or was never written
-            return None
+            self._cache.save_overload(*arguments)
+        except Exception as error:
+            faults.append(str(error))
+            self._forget()
+
+    def _forget(self) -> None:
+        """Or the index would name a file that is damaged or was never written."""
+        with contextlib.suppress(OSError):
+            self._cache.flush()
 
 
 def keep_cached(compiled: Any) -> Any:
@@ -59,7 +66,10 @@ def keep_cached(compiled: Any) -> Any:
 
     Numba has no public way to wrap a cache. A release that keeps it elsewhere gets numba's own, unwrapped.
     """
-    with contextlib.suppress(RuntimeError, OSError, AttributeError):
-        compiled.enable_caching()
-        compiled._cache = _Forgiving(compiled._cache)  # noqa: SLF001
+    try:
+        with contextlib.suppress(AttributeError):
+            compiled.enable_caching()
+            compiled._cache = _Forgiving(compiled._cache)  # noqa: SLF001
+    except (RuntimeError, OSError):
+        faults.append("no folder for it is writable")
     return compiled

@@ -8,23 +8,26 @@ from typing import Any
 import numpy as np
 
 from tabletop.compiled.chance import STREAM, Stream, below, derive, scramble
-from tabletop.compiled.jit import inlined_rule, kernel, rule
+from tabletop.compiled.jit import inlined_rule, kernel_for, rule
 from tabletop.compiled.machine import CACHE_LINE, WORD, copy_bytes, count_bits, nth_bit, pack_flags, prefetch, scratch
 from tabletop.compiled.records import NOBODY, Record
-from tabletop.compiled.scaling import scaler
+from tabletop.compiled.scaling import scalers
 
 Array = np.ndarray
 rules: Any = globals()["rules"]
 
-STATE, BOARD, OBSERVATION = rules.STATE, rules.BOARD, rules.OBSERVATION.dtype
+STATE = rules.STATE
+BOARD = rules.BOARD
+OBSERVATION = rules.OBSERVATION.dtype
 NUM_ACTIONS = len(rules.ACTION_NAMES)
-STATE_BYTES, MASK_BYTES = STATE.itemsize, STATE["legal"].itemsize
+STATE_BYTES = STATE.itemsize
+MASK_BYTES = STATE["legal"].itemsize
 EMPTY_STATE = np.zeros(1, STATE)
 REFUSED = -2
 
 _ENTRIES = len(rules.OBSERVATION.names)
 room_for_counts = scratch(np.int32, _ENTRIES)
-scale_and_clear = scaler(rules.OBSERVATION)
+scale_first_third, scale_second_third, scale_last_third = scalers(rules.OBSERVATION, 3)
 
 
 # Steps that all kernels share
@@ -62,6 +65,13 @@ def hide_secrets(state: Record, board: Record, seat: int, seed: np.uint64) -> No
 @inlined_rule
 def write_counts(state: Record, board: Record, seat: int, counts: Array) -> None:
     rules.observe(state, board, seat, counts.view(OBSERVATION)[0])
+
+
+@rule
+def scale_and_clear(counts: Array, out: Array) -> None:
+    scale_first_third(counts, out)
+    scale_second_third(counts, out)
+    scale_last_third(counts, out)
 
 
 @rule
@@ -125,7 +135,8 @@ def write_returns(state: Record, board: Record, out: Array) -> None:
     if board.rewards_score:
         total = 0
         for team in range(teams):
-            out[team] = points = rules.score(state, board, team) - board.head_start[team]
+            points = rules.score(state, board, team) - board.head_start[team]
+            out[team] = points
             total += points
         for team in range(teams):
             out[team] -= (total - out[team]) / max(teams - 1, 1)
@@ -147,17 +158,17 @@ def write_results(state: Record, board: Record, scores: Array, shares: Array) ->
 # One game
 
 
-@kernel
+@kernel_for("the deal")
 def new(state_bytes: Array, board_bytes: Array, seed: np.uint64) -> None:
     begin(state_bytes.view(STATE), 0, board_bytes.view(BOARD)[0], seed)
 
 
-@kernel
+@kernel_for("the restoring of a state")
 def refresh(state_bytes: Array, board_bytes: Array) -> None:
     list_legal_actions(state_bytes.view(STATE)[0], board_bytes.view(BOARD)[0])
 
 
-@kernel
+@kernel_for("a move")
 def apply(state_bytes: Array, board_bytes: Array, action: int) -> int:
     """Returns the next seat to move, or REFUSED for an illegal action."""
     state = state_bytes.view(STATE)[0]
@@ -167,17 +178,17 @@ def apply(state_bytes: Array, board_bytes: Array, action: int) -> int:
     return state.to_move
 
 
-@kernel
+@kernel_for("an observation")
 def observe(state_bytes: Array, board_bytes: Array, seat: int, out: Array) -> None:
     write_observation(state_bytes.view(STATE)[0], board_bytes.view(BOARD)[0], seat, out)
 
 
-@kernel
+@kernel_for("the returns")
 def returns(state_bytes: Array, board_bytes: Array, out: Array) -> None:
     write_returns(state_bytes.view(STATE)[0], board_bytes.view(BOARD)[0], out)
 
 
-@kernel
+@kernel_for("the scores")
 def results(state_bytes: Array, board_bytes: Array, scores: Array, shares: Array) -> None:
     write_results(state_bytes.view(STATE)[0], board_bytes.view(BOARD)[0], scores, shares)
 
@@ -185,24 +196,27 @@ def results(state_bytes: Array, board_bytes: Array, scores: Array, shares: Array
 # Many games
 
 
-@kernel
+@kernel_for("the redrawing of secrets")
 def resample(states_bytes: Array, board_bytes: Array, seats: Array, seeds: Array) -> None:
-    states, board = states_bytes.view(STATE)[:, 0], board_bytes.view(BOARD)[0]
+    states = states_bytes.view(STATE)[:, 0]
+    board = board_bytes.view(BOARD)[0]
     for row in range(len(seats)):
         hide_secrets(states[row], board, seats[row], seeds[row])
 
 
-@kernel
+@kernel_for("observations from any seat")
 def observe_many(states_bytes: Array, board_bytes: Array, games: Array, seats: Array, out: Array) -> None:
-    states, board = states_bytes.view(STATE)[:, 0], board_bytes.view(BOARD)[0]
+    states = states_bytes.view(STATE)[:, 0]
+    board = board_bytes.view(BOARD)[0]
     for row in range(len(games)):
         write_observation(states[games[row]], board, seats[row], out[row])
 
 
-@kernel
+@kernel_for("random rollouts")
 def play_out(state_bytes: Array, board_bytes: Array, seeds: Array) -> int:
     """Play a whole random game for each seed, with no observations. Returns the number of steps."""
-    states, board = state_bytes.view(STATE), board_bytes.view(BOARD)[0]
+    states = state_bytes.view(STATE)
+    board = board_bytes.view(BOARD)[0]
     steps = 0
     for seed in seeds:
         begin(states, 0, board, seed)
@@ -215,7 +229,7 @@ def play_out(state_bytes: Array, board_bytes: Array, seeds: Array) -> int:
 # The batch. A kernel that takes `games` first works on those rows alone, so that threads can share a batch.
 
 
-@kernel
+@kernel_for("the batch")
 def seed_slots(seed: np.uint64, seeds: Array, streams_bytes: Array) -> None:
     streams = streams_bytes.view(STREAM)[:, 0]
     for game in range(len(seeds)):
@@ -223,16 +237,17 @@ def seed_slots(seed: np.uint64, seeds: Array, streams_bytes: Array) -> None:
         streams[game].counter = derive(derive(seed, 1), game)
 
 
-@kernel
+@kernel_for("random actions")
 def random_actions(games: Array, states_bytes: Array, streams_bytes: Array, actions: Array) -> None:
-    states, streams = states_bytes.view(STATE)[:, 0], streams_bytes.view(STREAM)[:, 0]
+    states = states_bytes.view(STATE)[:, 0]
+    streams = streams_bytes.view(STREAM)[:, 0]
     for game in games:
         for offset in range(0, MASK_BYTES + CACHE_LINE, CACHE_LINE):
             prefetch(states_bytes, game + 8, offset)
         actions[game] = random_action(states[game], streams[game]) if states[game].to_move != NOBODY else 0
 
 
-@kernel
+@kernel_for("the check of a batch's actions")
 def find_illegal(games: Array, states_bytes: Array, actions: Array, illegal: Array) -> int:
     """Flag the games whose action is illegal, and count them."""
     states = states_bytes.view(STATE)[:, 0]
@@ -243,7 +258,7 @@ def find_illegal(games: Array, states_bytes: Array, actions: Array, illegal: Arr
     return count
 
 
-@kernel
+@kernel_for("the batch")
 def step(
     games: Array,
     deal: bool,
@@ -266,19 +281,32 @@ def step(
     """Play checked actions, or `deal` each game from its seed. The caller has cleared the outcomes.
 
     With `restart` a finished game is dealt again at once. With `observations` of no columns, none is written.
+
+    A game's counts are scaled during the next game's move, a third at a time. Reading a vector just written in pieces
+    would stall, and the divisions, which are slow, run on while the processor recovers from the rules' branches.
     """
-    states, finished = states_bytes.view(STATE)[:, 0], finished_bytes.view(STATE)[:, 0]
+    states = states_bytes.view(STATE)[:, 0]
+    finished = finished_bytes.view(STATE)[:, 0]
     board = board_bytes.view(BOARD)[0]
-    counts, observes = room_for_counts(), observations.shape[1] > 0
+    counts = room_for_counts()
+    observes = observations.shape[1] > 0
     for place in range(len(games)):
         game = np.uint64(games[place])
         state = states[game]
         for offset in range(0, STATE_BYTES, CACHE_LINE):
             prefetch(states_bytes, games[place] + 2, offset)
+        scales = observes and place > 0
+        previous = observations[np.uint64(games[place - 1])]
         if board.rewards_score:
             write_returns(state, board, final_scores[game])  # a place to keep the returns so far
+        if scales:
+            scale_first_third(counts, previous)
         if not deal:
-            advance(state, board, actions[game])
+            rules.apply(state, board, actions[game])
+        if scales:
+            scale_second_third(counts, previous)
+        if not deal:
+            list_legal_actions(state, board)
         is_over = state.to_move == NOBODY and not deal
         if board.rewards_score or is_over:
             write_returns(state, board, rewards[game])
@@ -286,7 +314,8 @@ def step(
                 rewards[game, seat] -= final_scores[game, seat]
                 final_scores[game, seat] = 0
         if is_over:
-            terminated[game], truncated[game] = not state.truncated, state.truncated != 0
+            terminated[game] = not state.truncated
+            truncated[game] = state.truncated != 0
             write_results(state, board, final_scores[game], win_shares[game])
             finished[game] = state
         if is_over and restart:
@@ -295,9 +324,8 @@ def step(
         if deal or (is_over and restart):
             begin(states, games[place], board, seeds[game])
         to_move[game] = state.to_move
-        # Counts are scaled only after the next game's move: reading a vector just written in pieces would stall.
-        if observes and place > 0:
-            scale_and_clear(counts, observations[games[place - 1]])
+        if scales:
+            scale_last_third(counts, previous)
         if observes:
             write_counts(state, board, max(state.to_move, 0), counts)
         write_mask(state, masks[game])

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from numba.extending import register_jitable
 
-from tabletop.compiled.jit import kernel, rule
+from tabletop.compiled.jit import kernel_for, rule
 
 Array = np.ndarray
 
@@ -80,7 +80,7 @@ def _policy(hidden: Array, row: int, weight: Array, bias: Array, mask: Array, le
     return count
 
 
-@kernel
+@kernel_for("PPO's policy")
 def _draw(
     hidden: Array,
     weight: Array,
@@ -104,7 +104,7 @@ def _draw(
         values[row] = _output(hidden, row, weight, bias, len(bias) - 1)
 
 
-@kernel
+@kernel_for("PPO's policy")
 def _forward(
     hidden: Array,
     weight: Array,
@@ -131,7 +131,7 @@ def _forward(
         outputs[2, row] = _output(hidden, row, weight, bias, len(bias) - 1)
 
 
-@kernel
+@kernel_for("PPO's policy")
 def _backward(
     hidden: Array,
     weight: Array,

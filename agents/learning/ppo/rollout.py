@@ -14,7 +14,7 @@ from agents.learning.ppo.policy import Policy
 from agents.learning.ppo.rewards import Rewards
 from agents.learning.ppo.settings import PpoSection, Settings
 from agents.learning.ppo.shaping import Shaping
-from tabletop.compiled.jit import kernel
+from tabletop.compiled.jit import kernel_for
 from tabletop.core.asking import ask
 from tabletop.core.game import Game
 from tabletop.core.players import Player
@@ -165,7 +165,7 @@ class Rollout:
             yield Columns(*(column.index_select(0, part) for column in columns))
 
 
-@kernel
+@kernel_for("PPO's inputs")
 def _gather(seen: np.ndarray, rows: np.ndarray, entries: np.ndarray, tastes: np.ndarray, out: np.ndarray) -> None:
     """In one pass, where NumPy would take three."""
     for index in range(len(rows)):

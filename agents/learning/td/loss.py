@@ -8,7 +8,7 @@ import torch
 
 from agents.learning.td.games import Positions
 from agents.search.value import fill_table
-from tabletop.compiled.jit import kernel
+from tabletop.compiled.jit import kernel_for
 from tabletop.compiled.lanes import LANES, add_scaled, load, lowest_bit, store
 from tabletop.compiled.machine import WORD, pack_flags
 
@@ -16,7 +16,7 @@ _SHARED_ERROR = 0.25  # the weight of an error that all seats' scores share, whi
 _GOAL_WEIGHT, _CHANCE_WEIGHT = 0.25, 0.5
 
 
-@kernel
+@kernel_for("the loss of td")
 def _sum_rows(codes: np.ndarray, first_rows: np.ndarray, table: np.ndarray, sums: np.ndarray) -> None:
     for position in range(len(codes)):
         for unit in range(0, table.shape[1], LANES):
@@ -30,7 +30,7 @@ def _sum_rows(codes: np.ndarray, first_rows: np.ndarray, table: np.ndarray, sums
             store(total, sums[position], unit)
 
 
-@kernel
+@kernel_for("the loss of td")
 def _spread_rows(codes: np.ndarray, first_rows: np.ndarray, gradients: np.ndarray, table: np.ndarray) -> None:
     for unit in range(0, table.shape[1], LANES):
         for position in range(len(codes)):
@@ -44,7 +44,7 @@ def _spread_rows(codes: np.ndarray, first_rows: np.ndarray, gradients: np.ndarra
                     present &= present - np.uint64(1)
 
 
-@kernel
+@kernel_for("the loss of td")
 def _empty_table(table: np.ndarray, top_codes: np.ndarray, weights: np.ndarray) -> None:
     """The transpose of `fill_table`."""
     for unit in range(0, table.shape[1], LANES):

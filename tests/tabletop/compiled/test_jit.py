@@ -12,7 +12,7 @@ import pytest
 from tabletop.compiled import cache
 from tests.manual import ROOT
 
-_NOTICE = "Compiling dice. This happens once"
+_NOTICE = "Compiling the deal (dice)."
 _PLAY = "import dice; state = dice.game().new(0); print(state.to_move, state.scores()[0])"
 
 
@@ -39,7 +39,7 @@ def _play(project, **settings):
     return done.stdout, done.stderr.count(_NOTICE)
 
 
-def test_a_game_compiles_once_with_one_notice_and_again_when_a_rule_file_is_edited(project):
+def test_a_game_compiles_once_with_a_notice_and_again_when_a_rule_file_is_edited(project):
     assert _play(project) == ("1 0\n", 1)
     assert _play(project) == ("1 0\n", 0)
     _set_first_seat(project, 2)
@@ -119,6 +119,8 @@ def test_a_damaged_cache_file_costs_one_recompile(call_afresh, tmp_path, suffix,
 
 
 def test_a_full_disk_costs_only_the_cache(call_afresh, monkeypatch):
+    monkeypatch.setattr(cache, "faults", [])
+
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
