@@ -75,9 +75,11 @@ class Batch:
         observations: bool = True,
     ) -> None:
         game.check_numeric()
-        self._restart, self._observes = true_or_false("restart", restart), true_or_false("observations", observations)
+        self._restart = true_or_false("restart", restart)
+        self._observes = true_or_false("observations", observations)
         self.game = game
-        self.num_games = count = whole_number("num_games", num_games, 1, MAX_GAMES)
+        count = whole_number("num_games", num_games, 1, MAX_GAMES)
+        self.num_games = count
         self._threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._seed = seed_bits(seed)
         self._every_game = np.arange(count, dtype=np.int64)
@@ -156,8 +158,12 @@ class Batch:
         """
         rows = self._rows(games, distinct=True)
         given = whole_numbers("actions", actions, len(rows))
-        self.actions[slice(None) if games is None else rows] = given
-        check, illegal = self.game.engine.kernels.find_illegal, self._step.illegal
+        if games is None:
+            self.actions[:] = given
+        else:
+            self.actions[rows] = given
+        check = self.game.engine.kernels.find_illegal
+        illegal = self._step.illegal
         if any(spread(self._threads, check, rows, self.states, self.actions, illegal, light=True)):
             self._replace_illegal(rows[illegal[rows]], given[illegal[rows]])
         if games is not None:
@@ -177,9 +183,8 @@ class Batch:
         Returns:
             The actions.
         """
-        if out is not None and not (
-            isinstance(out, np.ndarray) and out.shape == (self.num_games,) and out.dtype == np.int64
-        ):
+        fits = isinstance(out, np.ndarray) and out.shape == (self.num_games,) and out.dtype == np.int64
+        if out is not None and not fits:
             raise InputError(f"out must be an int64 array of the shape ({self.num_games},), not {brief(out)}")
         kernel = self.game.engine.kernels.random_actions
         spread(self._threads, kernel, self._every_game, self.states, self._streams, self.actions, light=True)
@@ -211,7 +216,8 @@ class Batch:
 
     def final_state(self, game: int) -> State:
         """The end of the game that last finished in a row."""
-        (row,) = self._ended(self._rows([whole_number("game", game, 0, self.num_games - 1)]))
+        row = whole_number("game", game, 0, self.num_games - 1)
+        self._ended(np.array([row]))
         return State(self.game, self.final_states[row].copy())
 
     def view(self, games: ArrayLike | None = None, seed: int | np.random.Generator | None = None) -> View:
@@ -229,6 +235,8 @@ class Batch:
         seats = self.game.engine.records(states)["to_move"].astype(np.int64)
         if not self._restart and (seats == NOBODY).any():
             raise InputError(f"game {rows[seats.argmin()]} is over, so no seat has a decision to view")
+        if not isinstance(seed, np.random.Generator):
+            seed = np.random.default_rng(seed_bits(seed))
         return View(
             self.game,
             states,
@@ -236,17 +244,19 @@ class Batch:
             action_mask=self._step.action_mask[rows],
             seat=seats,
             game_id=self._first_id + self._game_ids[rows],
-            rng=seed if isinstance(seed, np.random.Generator) else np.random.default_rng(seed_bits(seed)),
+            rng=seed,
         )
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data from which `restore` carries on exactly. The games that last finished are not kept."""
-        columns = self._game_ids.tolist(), self._seeds.tolist(), self._streams.view(np.uint64)[:, 0].tolist()
-        games = [
-            StoredGame(game_id, f"{seed:x}", f"{stream:x}", self.state(row).to_dict())
-            for row, (game_id, seed, stream) in enumerate(zip(*columns, strict=True))
-        ]
-        return {"format_version": BATCH_FORMAT, "seed": f"{int(self._seed):x}", "games": list(map(asdict, games))}
+        streams = self._streams.view(np.uint64)[:, 0]
+        games = []
+        for row in range(self.num_games):
+            seed = f"{int(self._seeds[row]):x}"
+            stream = f"{int(streams[row]):x}"
+            stored = StoredGame(int(self._game_ids[row]), seed, stream, self.state(row).to_dict())
+            games.append(asdict(stored))
+        return {"format_version": BATCH_FORMAT, "seed": f"{int(self._seed):x}", "games": games}
 
     def restore(self, data: dict[str, Any]) -> Step:
         """Go back to a stored moment.
@@ -265,7 +275,8 @@ class Batch:
         self._seed = np.uint64(int(stored.seed, 16))
         self._game_ids[:] = [one.id for one in stored.games]
         self._seeds[:] = np.array([int(one.seed, 16) for one in stored.games], np.uint64)
-        self._streams.view(np.uint64)[:, 0] = np.array([int(one.action_stream, 16) for one in stored.games], np.uint64)
+        streams = [int(one.action_stream, 16) for one in stored.games]
+        self._streams.view(np.uint64)[:, 0] = np.array(streams, np.uint64)
         self.final_states[:] = self.states * (self.records["to_move"] == NOBODY)[:, None]
         self._clear_outcomes()
         self._step.to_move[:] = self.records["to_move"]
@@ -284,7 +295,8 @@ class Batch:
         return state
 
     def _deals(self, seeds: Any) -> list[np.uint64]:
-        is_list = seeds.ndim == 1 if isinstance(seeds, np.ndarray) else isinstance(seeds, list | tuple | range)
+        is_vector = isinstance(seeds, np.ndarray) and seeds.ndim == 1
+        is_list = is_vector or isinstance(seeds, list | tuple | range)
         if not is_list or len(seeds[: self.num_games + 1]) != self.num_games:
             raise InputError(f"seeds must be {self.num_games} seeds, one for each game, not {brief(seeds)}")
         return [seed_bits(one) for one in seeds]
@@ -298,9 +310,19 @@ class Batch:
             deal,
             self._restart,
             self.game.engine.board_bytes,
-            *(self.states, self.final_states, self._seeds, self._game_ids, self.actions),
-            *(step.observation, step.action_mask, step.to_move),
-            *(step.rewards, step.terminated, step.truncated, step.final_scores, step.win_shares),
+            self.states,
+            self.final_states,
+            self._seeds,
+            self._game_ids,
+            self.actions,
+            step.observation,
+            step.action_mask,
+            step.to_move,
+            step.rewards,
+            step.terminated,
+            step.truncated,
+            step.final_scores,
+            step.win_shares,
         )
 
     def _clear_outcomes(self, *, but_illegal: bool = False) -> None:
@@ -312,12 +334,15 @@ class Batch:
 
     def _replace_illegal(self, rows: np.ndarray, actions: np.ndarray) -> None:
         engine = self.game.engine
-        hopeless = (actions < 0) | (actions >= engine.num_actions) | (self.records["to_move"][rows] == NOBODY)
+        is_unknown = (actions < 0) | (actions >= engine.num_actions)
+        is_over = self.records["to_move"][rows] == NOBODY
+        hopeless = is_unknown | is_over
         if engine.forgives and not hopeless.any():
             engine.kernels.random_actions(rows, self.states, self._streams, self.actions)
             return
         self._step.illegal.fill(False)
-        row, action = int(rows[hopeless.argmax()]), int(actions[hopeless.argmax()])
+        row = int(rows[hopeless.argmax()])
+        action = int(actions[hopeless.argmax()])
         raise InputError(f"game {row}: {engine.refusal(action, self.state(row).legal_actions())}")
 
     def _rows(self, games: ArrayLike | None, *, distinct: bool = False) -> np.ndarray:

@@ -19,7 +19,8 @@ def complete(rules: Any, bots: Any) -> None:
     for module, contract in ((rules, Rules), (bots, Bots)):
         if not getattr(module, "__file__", None):
             raise InputError("a game's rules must be in a file, so that compiled code can be cached: import them")
-        if missing := missing_names(module, contract):
+        missing = missing_names(module, contract)
+        if missing:
             raise InputError(f"the rules in {module.__name__} do not define {', '.join(missing)}")
 
 
@@ -28,12 +29,16 @@ class Engine:
 
     def __init__(self, name: str, rules: Any, bots: Any, *, forgives: bool) -> None:
         complete(rules, bots)
-        self.name, self.rules, self.bots, self.forgives = name, rules, bots, forgives
+        self.name = name
+        self.rules = rules
+        self.bots = bots
+        self.forgives = forgives
         self.kernels = specialise("tabletop.compiled.kernels", rules=rules)
         self.state_type: np.dtype = rules.STATE
         self.board_bytes = blank(rules.BOARD)
         self.action_names: tuple[str, ...] = tuple(rules.ACTION_NAMES)
-        self.num_actions, self.observation_size = len(self.action_names), len(rules.OBSERVATION.names)
+        self.num_actions = len(self.action_names)
+        self.observation_size = len(rules.OBSERVATION.names)
         self.legal_bytes = self._bytes_of("legal", self.num_actions)
         self.to_move_bytes = self._bytes_of("to_move", self.state_type["to_move"].itemsize)
         self._action_ids = {name: action for action, name in enumerate(self.action_names)}
@@ -82,5 +87,7 @@ class Engine:
             return f"an action is from 0 to {self.num_actions - 1}, not {action}"
         if not len(legal):
             return f"{self.action_names[action]!r} is illegal: the game is over"
-        some = ", ".join(repr(self.action_names[other]) for other in legal[:8]) + (", ..." if len(legal) > 8 else "")
+        some = ", ".join(repr(self.action_names[other]) for other in legal[:8])
+        if len(legal) > 8:
+            some += ", ..."
         return f"{self.action_names[action]!r} (action {action}) is illegal now; legal: {some}"

@@ -76,10 +76,13 @@ class Game(abc.ABC):
         self.rewards_score = bool(one_of("reward", reward, ("win", "score")))
         self._start_engine()
         board = self.board
-        board.num_players, board.num_teams, board.rewards_score = self.num_players, self.num_teams, self.rewards_score
+        board.num_players = self.num_players
+        board.num_teams = self.num_teams
+        board.rewards_score = self.rewards_score
         self.action_names: tuple[str, ...] = self.engine.action_names
         self.observation_names: tuple[str, ...] = self.rules.OBSERVATION.names
-        self.num_actions, self.observation_size = len(self.action_names), len(self.observation_names)
+        self.num_actions = len(self.action_names)
+        self.observation_size = len(self.observation_names)
 
     def _start_engine(self) -> None:
         forgives = bool(one_of("illegal", self._options["illegal"], ("raise", "random")))
@@ -91,7 +94,9 @@ class Game(abc.ABC):
         parameters = inspect.signature(cls).parameters.values()
         if not any(one.kind is one.VAR_KEYWORD for one in parameters):
             known = [one.name for one in parameters if one.kind is not one.POSITIONAL_ONLY]
-            for name in options.keys() - known:
+            unknown = [name for name in options if name not in known]
+            if unknown:
+                name = unknown[0]
                 raise InputError(f"{cls.name} has no option {brief(name)}: {suggestion(name, known)}")
         game = cls(**options)
         game._given = tuple(options)
@@ -143,7 +148,9 @@ class Game(abc.ABC):
     @property
     def given_options(self) -> dict[str, Any]:
         """Those of its `options` that were asked for, and not left at their defaults. A training recipe keeps them."""
-        return {name: value for name, value in self._options.items() if self._given is None or name in self._given}
+        if self._given is None:
+            return self.options
+        return {name: value for name, value in self._options.items() if name in self._given}
 
     def action_name(self, action: int) -> str:
         """The name of an action. An unknown one raises `InputError`."""
@@ -162,7 +169,8 @@ class Game(abc.ABC):
         Returns:
             Its first state.
         """
-        bits, data = seed_bits(seed), blank(self.engine.state_type)
+        bits = seed_bits(seed)
+        data = blank(self.engine.state_type)
         self.engine.kernels.new(data, self.engine.board_bytes, bits)
         return State(self, data)
 
@@ -231,7 +239,8 @@ class Game(abc.ABC):
         return _class(self.conversation_class or Conversation)(state)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in self._options.items())})"
+        options = ", ".join(f"{key}={value!r}" for key, value in self._options.items())
+        return f"{type(self).__name__}({options})"
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -243,7 +252,8 @@ class Game(abc.ABC):
     def __setstate__(self, stored: dict[str, Any]) -> None:
         vars(self).update(stored)
         self._start_engine()
-        self.engine.board_bytes[: len(stored["engine"])] = np.frombuffer(stored["engine"], np.uint8)
+        board = np.frombuffer(stored["engine"], np.uint8)
+        self.engine.board_bytes[: len(board)] = board
 
 
 def _class(given: type | str) -> Any:
@@ -254,4 +264,6 @@ def _class(given: type | str) -> Any:
 def with_options(game: Game, changes: Mapping[str, Any]) -> Game:
     """The same game but for these options. It keeps its `live_options`."""
     options = game.options | dict(game.live_options)
-    return game if changes.items() <= options.items() else game.from_options(**options | dict(changes))
+    if changes.items() <= options.items():
+        return game
+    return game.from_options(**options | dict(changes))

@@ -81,12 +81,14 @@ class State:
         if not (engine.forgives and legal):
             raise InputError(engine.refusal(action, legal))
         # Drawn from the position, not from its stream, so that the legal actions played replay the same game.
-        self.play(legal[np.random.default_rng([zlib.crc32(self.data.data), action]).integers(len(legal))])
+        rng = np.random.default_rng([zlib.crc32(self.data.data), action])
+        self.play(legal[rng.integers(len(legal))])
         return True
 
     def check_legal(self, action: int | str) -> int:
         """The number of an action. An illegal one raises `InputError`, even where `apply` would forgive it."""
-        if not self.mask[number := self._engine.action(action)]:
+        number = self._engine.action(action)
+        if not self.mask[number]:
             raise InputError(self._engine.refusal(number, self.legal_actions()))
         return number
 
@@ -176,11 +178,15 @@ class State:
 
     def describe(self, seat: int | None = None) -> str:
         """The position as text: all of it, or what one seat may know."""
-        return self.game.describe(self.record, None if seat is None else self._checked(seat))
+        if seat is not None:
+            seat = self._checked(seat)
+        return self.game.describe(self.record, seat)
 
     def to_svg(self, seat: int | None = None) -> str:
         """The position as a picture: all of it, or what one seat may know."""
-        return self.game.scene(self).picture(None if seat is None else self._checked(seat))
+        if seat is not None:
+            seat = self._checked(seat)
+        return self.game.scene(self).picture(seat)
 
     def _repr_svg_(self) -> str:
         return self.to_svg()
@@ -192,7 +198,9 @@ class State:
         return self.describe()
 
     def __repr__(self) -> str:
-        return f"<{self.game.name} state, {'over' if self.is_over else f'seat {self.seat} to move'}>"
+        if self.is_over:
+            return f"<{self.game.name} state, over>"
+        return f"<{self.game.name} state, seat {self.seat} to move>"
 
     def __copy__(self) -> "State":
         return self.clone()
@@ -237,7 +245,8 @@ class View:
         self._public = game.public_words(states)
         self.words: dict[int, str] = {}  # by row, what a language player says with its action
         self.fallbacks: dict[int, str] = {}  # by row, what stood in where a language player gave no legal move
-        game.engine.kernels.resample(states, game.engine.board_bytes, seat, rng.bit_generator.random_raw(len(seat)))
+        seeds = rng.bit_generator.random_raw(len(seat))
+        game.engine.kernels.resample(states, game.engine.board_bytes, seat, seeds)
         self.states = states
         if observation is not None:
             self.observation = observation
@@ -300,4 +309,6 @@ class View:
         """
         row = whole_number("row", row, 0, len(self) - 1)
         state = State(self.game, self.states[row], int(self._game_id[row]))
-        return state.resample(state.seat, int(self.rng.integers(1 << 63)) if seed is None else seed)
+        if seed is None:
+            seed = int(self.rng.integers(1 << 63))
+        return state.resample(state.seat, seed)
