@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser)
     parser.add_argument("--peers", action="store_true", help="also time the other libraries that are installed")
     parser.add_argument("--scaling", action="store_true", help="also measure threads, large batches and start-up")
-    parser.add_argument("--no-training", dest="training", action="store_false", help="time the engine alone")
+    parser.add_argument("--no-training", dest="training", action="store_false", help="leave out training")
     parser.add_argument("--rounds", type=int, default=5, metavar="R", help="how often to time each case (default: 5)")
     parser.add_argument("--seconds", type=float, default=0.25, metavar="S", help="of each timing (default: 0.25)")
     parser.add_argument("--compare", metavar="OLD.json", help="show the change from earlier results")

@@ -1,12 +1,16 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from benchmarks import results, timing
+import agents
+import noria_env
+from agents.search.master import MasterPlayer
+from benchmarks import players, results, timing
 from benchmarks.timing import Case
 from experiments.cli import main
-from tabletop import InputError
+from tabletop import Batch, InputError
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -52,6 +56,36 @@ def test_bench_measures_every_way_in_and_shows_a_regression(tmp_path, capsys):
     flags = f"--set mode=coop --rounds 1 --seconds 0 --compare {tmp_path}/old.json --out {tmp_path}"
     assert main(["bench", "wavelength", *flags.split()]) == 0
     assert capsys.readouterr().out.count("REGRESSION") == 1
-    names = [f"wavelength {way}" for way in ("batch", "batch, no observations", "rollouts", "AEC", "State", "training")]
+    ways = ("batch", "batch, no observations", "rollouts", "AEC", "State", "champion", "champion, in NumPy", "training")
+    names = [f"wavelength {way}" for way in ways]
     assert list(results.read_speeds(tmp_path / "bench.json")) == names
     assert (tmp_path / "bench.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_champion_is_timed_beside_the_same_network_in_numpy():
+    game = noria_env.game()
+    batch = Batch(game, 64, seed=0)
+    champion = agents.load("champion", game)
+    for _ in range(40):
+        batch.step(champion.act(batch.view(seed=0)))
+    view = batch.view(seed=0)
+    compiled = champion.network(view.observation, view.action_mask)
+    plain = players.in_numpy(champion).network(view.observation, view.action_mask)
+    np.testing.assert_allclose(compiled, plain, atol=1e-3)
+
+
+def test_master_plans_its_turns_afresh_each_time_that_it_is_timed(monkeypatch):
+    searched = []
+    search = MasterPlayer._searches
+
+    def counted(player, game, states, seats):
+        searched.append(len(states))
+        return search(player, game, states, seats)
+
+    monkeypatch.setattr(MasterPlayer, "_searches", counted)
+    monkeypatch.setattr(players, "_TURNS", 2)
+    work = players.master_work(noria_env.game())
+    assert work() == 2
+    first = sum(searched)
+    assert work() == 2
+    assert sum(searched) == 2 * first >= 4
