@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from experiments.benchmark import bench
+    from experiments.compiling import compile
     from experiments.playing.replaying import replay
     from experiments.playing.seating import play
     from experiments.playing.web.server import serve
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from experiments.tournaments import tournament
     from experiments.training.experiment import train
 
-__all__ = ["bench", "play", "quiz", "replay", "report", "serve", "tournament", "train"]
+__all__ = ["bench", "compile", "play", "quiz", "replay", "report", "serve", "tournament", "train"]
 
 
 def __getattr__(name: str) -> Any:
@@ -22,6 +23,10 @@ def __getattr__(name: str) -> Any:
             from experiments.benchmark import bench
 
             return bench
+        case "compile":
+            from experiments.compiling import compile
+
+            return compile
         case "play":
             from experiments.playing.seating import play
 

@@ -20,6 +20,7 @@ _COMMANDS = {
     "bench": "measure steps per second",
     "report": "make a page of figures from runs and tournaments",
     "check": "play a game at random, and name any rule that is at fault",
+    "compile": "compile games and their players ahead of their first use",
     "play": "play a game in the terminal",
     "replay": "step through a recorded game, or make a GIF of it",
     "serve": "play and watch games in a browser",
@@ -61,6 +62,10 @@ def _module(name: str) -> ModuleType:
             from experiments.commands import check
 
             return check
+        case "compile":
+            from experiments.commands import compile
+
+            return compile
         case "play":
             from experiments.commands import play
 
