@@ -13,7 +13,7 @@ from agents.search.candidates import Candidates, from_beam
 from agents.search.chances import chances_of
 from agents.search.hooks import check_hooks
 from agents.search.lookahead import beam_search
-from agents.search.policy_search import PolicySearch, effort_of
+from agents.search.policy_search import PolicySearch
 from agents.search.value import Planner, shapes
 from tabletop.core.game import Game
 from tabletop.core.players import Player
@@ -75,7 +75,7 @@ class MasterPlayer(Player):
 
     Args:
         network: The value that the beam is judged by.
-        width: At 1 it plays the beam's best turn. From 2 it plays on from several, for a time in proportion.
+        width: At 1 it plays the beam's best turn. From 2 it plays on from several, for a time about in proportion.
         policy: Plays every seat when it plays on. Without one, a narrow beam does.
     """
 
@@ -87,7 +87,6 @@ class MasterPlayer(Player):
         self.network = network
         self.width = width
         self.policy = policy
-        self.effort = effort_of(width)
         self._planners: dict[str, Planner] = {}  # by rules, whose kernels read the weights
         self._plans: dict[int, dict[int, int]] = {}  # by game, and then by the hash of a position: the action
 
@@ -201,7 +200,7 @@ class MasterPlayer(Player):
             rows = slice(first, first + size)
             aims = planner.aims(seats[rows], [zlib.crc32(state) for state in states[rows]], WIN_POINTS)
             if self.policy and self.width > 1:
-                yield rows, aims, PolicySearch(planner, self.policy, game, self.effort).search(states[rows], aims)
+                yield rows, aims, PolicySearch(planner, self.policy, game, self.width).search(states[rows], aims)
             else:
                 yield rows, aims, beam_search(planner, game, states[rows], aims, self.width)
 

@@ -14,6 +14,10 @@ from agents.search.playouts import Playouts
 from agents.search.value import Planner
 from tabletop.core.game import Game
 
+_FURTHER_ROUNDS = 3
+_FURTHER_TEMPERATURE = 0.5
+_FIRST_WEIGHT = 10.0  # of a value from the play-out of likeliest actions, beside one from a further play-out
+
 
 class Effort(NamedTuple):
     """How a search of one width spends its time."""
@@ -22,25 +26,30 @@ class Effort(NamedTuple):
     beam_turns: int
     policy_turns: int
     survivors: tuple[int, ...]  # the candidates that go into each round of the first play-out
-    playouts: int  # that the finalists share in each further stage
-    finalists: tuple[int, ...]  # in each of those stages
-    rounds: int = 3
-    temperature: float = 0.5
-    first_weight: float = 1.0
+    finalists: tuple[int, ...]  # those that go into each stage of further play-outs
+    playouts: int  # that the finalists share in each of those stages
 
 
 def effort_of(width: int) -> Effort:
-    breadth = (width / 2) ** 0.75
+    """The best of very many candidates is often one that had luck, so most added time goes on further play-outs."""
+    breadth = (width / 2) ** 0.5
     survivors = tuple(round(count * breadth) for count in (32, 14, 7, 4, 3))
-    return Effort(round(4 * breadth), round(10 * breadth), round(36 * breadth), survivors, 0, ())
+    return Effort(
+        beam_width=round(4 * breadth),
+        beam_turns=round(10 * breadth),
+        policy_turns=round(36 * breadth),
+        survivors=survivors,
+        finalists=(survivors[-1], max(survivors[-1] // 2, 2)) if width > 2 else (),
+        playouts=6 * (width - 2),
+    )
 
 
 class PolicySearch:
-    def __init__(self, planner: Planner, policy: PolicyNetwork, game: Game, effort: Effort) -> None:
+    def __init__(self, planner: Planner, policy: PolicyNetwork, game: Game, width: int) -> None:
         self._planner = planner
         self._policy = policy
         self._game = game
-        self._effort = effort
+        self._effort = effort_of(width)
 
     def search(self, states: np.ndarray, aims: np.ndarray) -> Candidates:
         """The best has the highest `worth`. One that was dropped stays as far behind as it then was, or further."""
@@ -68,7 +77,7 @@ class PolicySearch:
             race.keep(survivors)
             rows = np.flatnonzero(race.is_running[positions, turns])
             values = self._play_round(playouts, rows, aims[positions[rows]], is_first=number == 0)
-            race.add(positions[rows], turns[rows], values, self._effort.first_weight)
+            race.add(positions[rows], turns[rows], values, _FIRST_WEIGHT)
 
     def _further_playouts(
         self, candidates: Candidates, aims: np.ndarray, race: "_Race", stage: int, count: int
@@ -76,14 +85,14 @@ class PolicySearch:
         """Each has a new guess at the secrets and draws its actions. The k-th of every finalist has the same luck."""
         engine = self._game.engine
         positions, turns = np.nonzero(race.is_running)
-        seeds = child_seeds(aims["seed"][positions], (1 + stage << 16) + np.arange(count)).ravel()
+        seeds = child_seeds(aims["seed"][positions], ((1 + stage) << 16) + np.arange(count)).ravel()
         positions = np.repeat(positions, count)
         turns = np.repeat(turns, count)
         states = candidates.ends[positions, turns]
         engine.kernels.resample(states, engine.board_bytes, aims["seat"][positions].astype(np.int64), seeds)
-        playouts = Playouts(self._game, self._policy, states, np.full(len(states), self._effort.temperature), seeds)
+        playouts = Playouts(self._game, self._policy, states, np.full(len(states), _FURTHER_TEMPERATURE), seeds)
         rows = np.arange(len(states))
-        for number in range(self._effort.rounds):
+        for number in range(_FURTHER_ROUNDS):
             race.add(positions, turns, self._play_round(playouts, rows, aims[positions], is_first=number == 0))
 
     def _play_round(self, playouts: Playouts, rows: np.ndarray, aims: np.ndarray, *, is_first: bool) -> np.ndarray:

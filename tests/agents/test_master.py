@@ -8,15 +8,19 @@ import numpy as np
 import pytest
 
 import agents
+import experiments
 import noria_env
 import wavelength_env
 from agents.networks.checkpoints import save_checkpoint
+from agents.networks.modules import ModuleNetwork
 from agents.players.shipped import MASTERS
 from agents.search.master import MasterPlayer, ValueNetwork
 from agents.search.value import shapes
+from noria_env.rules.words import SLOTS
 from tabletop import Batch, InputError
 from tabletop.core.matches import one_against_many
 from tabletop.errors import InputWarning
+from tests.agents import own
 from tests.noria_env.positions import game_with, position
 
 _WITHOUT_TORCH_OR_COMPILER = """
@@ -218,3 +222,58 @@ def test_a_game_without_hooks_is_refused():
         agents.load("master", wavelength_env.game())
     with pytest.raises(InputError, match="master cannot play wavelength"):
         agents.load("master", noria_env.game()).act(wavelength_env.game().new(0).view(0))
+
+
+@pytest.mark.parametrize("name", ["master:1", "master"])
+def test_every_way_of_asking_gives_one_chance_for_one_position(name):
+    game = noria_env.game(num_players=3)
+    player = agents.load(name, game)
+    states = list(random_positions(game, 4))[::40]
+    for state, chances in zip(states, player.chances(states), strict=True):
+        np.testing.assert_equal(player.best_turn(state).chances, chances)
+        assert player.analyse(state.view(0))[1] == chances[state.seat]
+
+
+def test_a_last_turn_that_can_win_is_sure_to():
+    """The second seat is 8 points behind, and two levels at 8 points each are within its reach."""
+    rival = {"wheel": dict.fromkeys(SLOTS) | {"s0": "city+"}, "resources": {"obsidian": 3}}
+    state = last_turn("s0=city", levels={"refinement": 1}, rivals=[rival])
+    state.apply("end turn")
+    assert agents.load("master", state.game).chances([state]).tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("name", ["master:1", "master"])
+def test_the_weights_are_soft_and_only_on_legal_actions(name):
+    game = noria_env.game()
+    batch = Batch(game, 16, seed=0)
+    for _ in range(30):
+        batch.step(batch.random_actions())
+    view = batch.view(seed=0)
+    weights, _ = agents.load(name, game).analyse(view)
+    assert weights.sum(axis=1) == pytest.approx(1)
+    assert not weights[view.action_mask == 0].any()
+    assert ((weights > 0.05).sum(axis=1) > 1).sum() >= 4
+
+
+def test_a_users_policy_takes_the_champions_place_and_width_one_refuses_it(tmp_path):
+    game = noria_env.game(num_players=2)
+    first = agents.load("champion:1", game).network
+    path = tmp_path / "mine.safetensors"
+    save_checkpoint(path, first, game, 0)
+    player = agents.load(f"master:2:{path}", game)
+    np.testing.assert_equal(dict(player.policy.tensors), dict(first.tensors))
+    np.testing.assert_equal(player.network.tensors, agents.load("master", game).network.tensors)
+    assert one_against_many(game, player, agents.load(path, game), 12, 0).win_shares.sum() >= 10
+    with pytest.raises(InputError, match="name a width of 2 or more"):
+        agents.load(f"master:1:{path}", game)
+
+
+def test_a_users_own_module_guides_the_search(tmp_path):
+    run = experiments.train("noria", network=own.Net, steps=1, tune={"evaluation.games": 4}, out=tmp_path)
+    game = noria_env.game()
+    player = agents.load(f"master:2:tests.agents.own:Net:{run}", game)
+    state = game.new(0)
+    for action in player.best_turn(state).actions:
+        state.apply(action)
+    assert isinstance(player.policy, ModuleNetwork)
+    assert state.seat == 1 or game.action_name(action) == "explore"

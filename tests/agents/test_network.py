@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numpy as np
@@ -33,3 +34,29 @@ def test_drawn_actions_follow_the_masked_softmax():
 def test_a_network_refuses_another_game():
     with pytest.raises(ValueError, match="not trained on tabletop/noria-v0"):
         NeuralPlayer(constant(wavelength_env.game(), {})).act(noria_env.game().new(0).view(0))
+
+
+def random_network(sizes, rng):
+    tensors = {}
+    for layer, (inputs, outputs) in enumerate(itertools.pairwise(sizes)):
+        tensors[f"{layer}.weight"] = rng.normal(0, inputs**-0.5, (outputs, inputs))
+        tensors[f"{layer}.bias"] = rng.normal(0, 0.1, outputs)
+    return Network(tensors)
+
+
+@pytest.mark.parametrize("sizes", [(5, 3), (458, 256, 256, 190), (70, 17, 33, 2), (64, 64, 65), (1, 1, 1, 1, 2)])
+def test_the_compiled_pass_is_the_plain_one_and_a_row_has_the_same_bits_in_any_company(sizes):
+    rng = np.random.default_rng(0)
+    network = random_network(sizes, rng)
+    seen = (rng.normal(size=(37, sizes[0])) * (rng.random((37, sizes[0])) < 0.3)).astype(np.float32)
+    masks = (rng.random((37, sizes[-1] - 1)) < 0.3).astype(np.int8)
+    plain = seen.astype(np.float64)
+    for layer in range(len(sizes) - 1):
+        inputs = np.maximum(plain, 0) if layer else plain
+        plain = inputs @ network.tensors[f"{layer}.weight"].T + network.tensors[f"{layer}.bias"]
+    is_wanted = np.c_[masks, np.ones(37)] == 1
+    together = network(seen, masks)
+    assert network(seen) == pytest.approx(plain, abs=1e-4)
+    assert together[is_wanted] == pytest.approx(plain[is_wanted], abs=1e-4)
+    for rows in ([0], [36, 1], [9, 8, 7, 6, 5]):
+        np.testing.assert_equal(network(seen[rows], masks[rows])[is_wanted[rows]], together[rows][is_wanted[rows]])

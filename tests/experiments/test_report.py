@@ -1,4 +1,5 @@
 import base64
+import html
 import json
 import re
 import shutil
@@ -24,6 +25,13 @@ def a_run(folder, seed, wins):
 
 def names_in(page):
     return {path.stem for path in page.parent.glob("*.png")}
+
+
+def test_a_notebook_shows_the_page_in_a_frame_of_its_own(tmp_path, quick):
+    a_run(tmp_path / "run", 0, {100: 0.5})
+    page = report(tmp_path / "run")
+    (shown,) = re.fullmatch(r'<iframe srcdoc="([^"]*)" sandbox="".*</iframe>', page._repr_html_()).groups()
+    assert html.unescape(shown) == page.read_text("utf-8")
 
 
 def test_the_page_holds_every_figure_and_each_has_its_numbers(tmp_path, quick):

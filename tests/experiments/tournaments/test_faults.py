@@ -156,6 +156,22 @@ def test_the_games_of_a_player_with_memory_are_never_paused(tmp_path, monkeypatc
     assert not (tmp_path / "under_way.json").exists()
 
 
+def test_masters_games_are_paused_in_the_middle_of_its_turns_and_end_alike(tmp_path, monkeypatch):
+    def against_master(hook, name):
+        with pytest.MonkeyPatch.context() as patch:
+            any_source(patch)
+            field = {"mine": Hooked(hook), "master:1": "master:1"}
+            tournament("noria", field, options={"num_players": 2}, games=4, out=tmp_path / name)
+
+    against_master(Counting(), "whole")
+    monkeypatch.setattr(referee, "SECONDS_TO_PAUSE", 0)
+    with pytest.raises(KeyboardInterrupt):
+        against_master(Counting(limit=31), "cut")
+    assert (tmp_path / "cut/under_way.json").exists()
+    against_master(Counting(), "cut")
+    assert files_in(tmp_path / "cut") == files_in(tmp_path / "whole")
+
+
 def test_a_log_is_told_the_progress_and_the_time_left(monkeypatch, capsys):
     monkeypatch.setattr(progress, "SECONDS_TO_FIRST_LINE", 0)
     play(games=8, cross_play=0)

@@ -8,7 +8,7 @@ import pytest
 
 import wavelength_env
 from agents.players import shipped
-from experiments import tournament
+from experiments import report, tournament
 from tabletop import InputError
 from tabletop.core import watchdog
 from tabletop.errors import InputWarning
@@ -69,6 +69,15 @@ def test_the_first_releases_champion_carries_on(name, tmp_path):
     without_last_games(folder)
     tournament("noria", [name, "heuristic"], options={"num_players": 2}, games=4, out=folder)
     assert games_in(folder) == games_in(SAMPLES / "tournament-v1-champion")
+
+
+def test_games_of_the_earlier_master_are_reported_and_never_mixed_with_the_new_ones(tmp_path, quick):
+    folder = shutil.copytree(SAMPLES / "tournament-v1-master", tmp_path / "old")
+    before = files_in(folder)
+    assert "master" in report(folder, out=tmp_path / "report").read_text()
+    with pytest.raises(InputError, match=r"master.*weights"):
+        tournament("noria", ["master", "heuristic"], options={"num_players": 2}, games=4, out=folder)
+    assert files_in(folder) == before
 
 
 def test_a_champion_that_is_replaced_carries_on_with_the_weights_that_it_began_with(tmp_path, monkeypatch):

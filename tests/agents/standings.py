@@ -1,0 +1,32 @@
+"""Each of Noria's shipped players alone among each other: python -m tests.agents.standings PLAYERS"""
+
+import sys
+
+import agents
+import noria_env
+from tabletop.core.matches import one_against_many
+
+NAMES = ("master", "champion", "master:1", "champion:1", "heuristic", "mcts", "random")
+SEED = 777
+
+
+def games_for(player, rival):
+    """Fewer where a slow player has a result that is not in doubt."""
+    is_headline = player == "master" and rival in ("champion", "master:1")
+    return 600 if is_headline or not {player, rival} & {"master", "mcts"} else 60
+
+
+def win_share(players, player, rival, games, seed):
+    game = noria_env.game(num_players=players)
+    return one_against_many(game, agents.load(player, game), agents.load(rival, game), games, seed).win_shares.mean()
+
+
+if __name__ == "__main__":
+    for player in NAMES:
+        cells = [
+            ""
+            if rival == player
+            else f"{win_share(int(sys.argv[1]), player, rival, games_for(player, rival), SEED):.0%}"
+            for rival in NAMES
+        ]
+        print(f"| `{player}` |", " | ".join(cells), "|", flush=True)
