@@ -60,14 +60,15 @@ def test_the_tests_get_the_scripts_arguments(checkout):
     assert log.endswith("-k one or two\n")
 
 
-def test_each_demo_trains_into_a_new_folder_and_enters_that_run(checkout):
+def test_each_demo_trains_both_games_into_new_folders_and_enters_those_runs(checkout):
     runs = set()
     for _ in range(2):
-        train, tournament, bench = (line.split() for line in _run(checkout, "demo")[1].splitlines()[-3:])
-        assert [train[1], tournament[1], bench[1]] == ["train", "tournament", "bench"]
-        assert train[-1] in tournament
-        runs.add(train[-1])
-    assert len(runs) == 2
+        *commands, bench = (line.split() for line in _run(checkout, "demo")[1].splitlines()[-5:])
+        for game, train, tournament in zip(["noria", "wavelength"], commands[::2], commands[1::2], strict=True):
+            assert (train[1:3], tournament[1:3], bench[1]) == (["train", game], ["tournament", game], "bench")
+            assert train[-1] in tournament
+            runs.add(train[-1])
+    assert len(runs) == 4
 
 
 def test_too_old_a_python_gets_one_line(checkout):
