@@ -32,8 +32,7 @@ def lay_out_a_users_files(folder):
     """What the pages expect a reader to have by then, or to bring."""
     shutil.copytree(ROOT / "experiments/configs", folder / "experiments/configs")
     shutil.copy(SHIPPED_COMPONENTS, folder / "my-box.toml")
-    for name in ("my-deck.csv", "moved.csv"):
-        shutil.copy(ROOT / "wavelength_env/deck.csv", folder / name)
+    shutil.copy(ROOT / "wavelength_env/deck.csv", folder / "my-deck.csv")
     (folder / "pig.py").write_text(saved_file("new-game.md", "pig.py"))
 
 
