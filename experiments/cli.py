@@ -130,16 +130,20 @@ def guarded(run: Callable[[Sequence[str]], int], arguments: Sequence[str]) -> in
         with _plain_warnings():
             return run(arguments)
     except InputError as error:
-        message, status = str(error), _MISTAKE
+        message = str(error)
+        status = _MISTAKE
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail too
         return _PIPE_CLOSED
     except OSError as error:
-        message, status = f"{error.filename}: {error.strerror}" if error.filename else str(error), _MISTAKE
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        status = _MISTAKE
     except MemoryError as error:
-        message, status = f"out of memory: {error}", _MISTAKE
+        message = f"out of memory: {error}"
+        status = _MISTAKE
     except KeyboardInterrupt as error:
-        message, status = str(error) or "interrupted", _INTERRUPTED
+        message = str(error) or "interrupted"
+        status = _INTERRUPTED
     finally:
         sys.path.pop()
     _say(message)

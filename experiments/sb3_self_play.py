@@ -88,7 +88,8 @@ def run(arguments: Sequence[str]) -> int:
     given = parser.parse_args(arguments)
     game = find_game(find_game(given.game, game_options(given)), {"reward": "score"} | game_options(given))
     counts = {name: whole_number(name, getattr(given, name), 1, 1 << 53) for name in ("steps", "games", "swap_every")}
-    seed, out = whole_number("seed", given.seed, 0, (1 << 32) - 1), given.out.expanduser()
+    seed = whole_number("seed", given.seed, 0, (1 << 32) - 1)
+    out = given.out.expanduser()
     require("sb3_contrib", "sb3")
     from agents.networks.devices import find_device
 

@@ -37,8 +37,10 @@ def seat_advantages(
     Raises:
         InputError: The shapes do not agree, or a seat is unknown.
     """
-    seats, ended = np.ascontiguousarray(seats, np.int64), np.ascontiguousarray(ended, np.bool_)
-    values, rewards = np.ascontiguousarray(values, np.float32), np.ascontiguousarray(rewards, np.float32)
+    seats = np.ascontiguousarray(seats, np.int64)
+    ended = np.ascontiguousarray(ended, np.bool_)
+    values = np.ascontiguousarray(values, np.float32)
+    rewards = np.ascontiguousarray(rewards, np.float32)
     finals = np.zeros_like(rewards) if final_values is None else np.ascontiguousarray(final_values, np.float32)
     if (
         rewards.ndim != 3
@@ -51,7 +53,8 @@ def seat_advantages(
         )
     if seats.size and not -1 <= seats.min() <= seats.max() < rewards.shape[2]:
         raise InputError(f"seats must be from -1 to {rewards.shape[2] - 1}")
-    advantages, usable = np.zeros(seats.shape, np.float32), np.zeros(seats.shape, np.bool_)
+    advantages = np.zeros(seats.shape, np.float32)
+    usable = np.zeros(seats.shape, np.bool_)
     ahead = np.zeros((*rewards.shape[1:], 4))
     _run_backwards(seats, values, rewards, ended, finals, float(gamma), float(gae_lambda), ahead, advantages, usable)
     return advantages, usable
@@ -80,12 +83,15 @@ def _run_backwards(
                 next_up = ahead[game, seat]
                 if ended[step, game]:
                     next_up[_REWARD] = next_up[_ADVANTAGE] = 0
-                    next_up[_VALUE], next_up[_IS_KNOWN] = final_values[step, game, seat], 1
+                    next_up[_VALUE] = final_values[step, game, seat]
+                    next_up[_IS_KNOWN] = 1
                 next_up[_REWARD] += rewards[step, game, seat]
                 if seat == seats[step, game]:
                     if next_up[_IS_KNOWN]:
                         td_error = next_up[_REWARD] + gamma * next_up[_VALUE] - values[step, game]
                         advantages[step, game] = td_error + gamma * gae_lambda * next_up[_ADVANTAGE]
                         usable[step, game] = True
-                    next_up[_REWARD], next_up[_VALUE] = 0, values[step, game]
-                    next_up[_ADVANTAGE], next_up[_IS_KNOWN] = advantages[step, game], 1
+                    next_up[_REWARD] = 0
+                    next_up[_VALUE] = values[step, game]
+                    next_up[_ADVANTAGE] = advantages[step, game]
+                    next_up[_IS_KNOWN] = 1

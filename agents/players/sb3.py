@@ -33,7 +33,9 @@ def from_sb3(model: Any, *, deterministic: bool = True, normalizer: Any = None) 
 
 class _Sb3Player(Player):
     def __init__(self, policy: Any, deterministic: bool, normalizer: Any) -> None:
-        self._policy, self._deterministic, self._normalizer = policy, deterministic, normalizer
+        self._policy = policy
+        self._deterministic = deterministic
+        self._normalizer = normalizer
 
     def act(self, view: View) -> np.ndarray:
         sizes = self._policy.observation_space.shape, getattr(self._policy.action_space, "n", None)

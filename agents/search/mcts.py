@@ -25,7 +25,9 @@ class SearchPlayer(Player):
     def __init__(
         self, game: Game, simulations: int = DEFAULT_SIMULATIONS, network: PolicyNetwork | None = None
     ) -> None:
-        self._rules, self._simulations, self._network = game.env_id, simulations, network
+        self._rules = game.env_id
+        self._simulations = simulations
+        self._network = network
         self.reads_observation = network is not None
         self._mind = mind_with(game, game.styles[""])
         self.value_unit = "win reward"
@@ -81,7 +83,8 @@ def _guide(
     found: tuple[np.ndarray, np.ndarray],
 ) -> None:
     """Go back and forth between the network and the trees, until every search has reported."""
-    (observations, masks), (visits, _) = seen, found
+    (observations, masks) = seen
+    (visits, _) = found
     kernels.plant_all(searches, nodes, game.engine.board_bytes)
     rows = np.arange(len(searches))
     while len(rows):

@@ -17,11 +17,14 @@ rules: Any = globals()["rules"]
 bots: Any = globals()["bots"]
 core = specialise("tabletop.compiled.kernels", rules=rules)
 
-STATE, BOARD, MIND = rules.STATE, rules.BOARD, bots.MIND
+STATE = rules.STATE
+BOARD = rules.BOARD
+MIND = bots.MIND
 NUM_ACTIONS = len(rules.ACTION_NAMES)
 CAN_EVALUATE = hasattr(bots, "evaluate")
 ROOT = UNTRIED = 0  # the root is nobody's child
-_PLAIN_EXPLORATION, _GUIDED_EXPLORATION = (0.5 if CAN_EVALUATE else 1.0), 2.0
+_PLAIN_EXPLORATION = 0.5 if CAN_EVALUATE else 1.0
+_GUIDED_EXPLORATION = 2.0
 
 # A node's `value` is to `team`, which chose its last action.
 NODE = record(value=np.float64, visits=INT, has_untried=INT, parent=INT, team=INT, children=(INT, NUM_ACTIONS))
@@ -43,7 +46,11 @@ SEARCH = record(
 @rule
 def add_node(search: Record, nodes: Array, team: int) -> int:
     node = nodes[search.num_nodes]
-    node.value, node.visits, node.has_untried, node.parent, node.team = 0.0, 0, True, search.node, team
+    node.value = 0.0
+    node.visits = 0
+    node.has_untried = True
+    node.parent = search.node
+    node.team = team
     for action in range(NUM_ACTIONS):
         node.children[action] = UNTRIED
     search.num_nodes += 1
@@ -52,7 +59,10 @@ def add_node(search: Record, nodes: Array, team: int) -> int:
 
 @rule
 def plant(search: Record, nodes: Array, board: Record) -> None:
-    search.node, search.num_nodes, search.lowest, search.highest = ROOT, 0, np.inf, -np.inf
+    search.node = ROOT
+    search.num_nodes = 0
+    search.lowest = np.inf
+    search.highest = -np.inf
     add_node(search, nodes, search.root[0].to_move % board.num_teams)
     search.line[0] = search.root[0]
 
@@ -65,7 +75,8 @@ def normalised(search: Record, node: Record) -> float:
 
 @rule
 def descend(search: Record, nodes: Array, board: Record, action: int) -> None:
-    line, children = search.line[0], nodes[search.node].children
+    line = search.line[0]
+    children = nodes[search.node].children
     if children[action] == UNTRIED:
         children[action] = add_node(search, nodes, line.to_move % board.num_teams)
     if search.node == ROOT:  # each first action meets the same series of deals, so that luck cancels between them
@@ -98,7 +109,8 @@ def back_up(search: Record, nodes: Array, by_best: bool) -> None:
             node.value = max(node.value if node.has_untried else -np.inf, best_value(node, nodes))
         else:
             node.value += (result - node.value) / node.visits
-        search.lowest, search.highest = min(search.lowest, result), max(search.highest, result)
+        search.lowest = min(search.lowest, result)
+        search.highest = max(search.highest, result)
         if search.node == ROOT:
             break
         search.node = node.parent
@@ -110,7 +122,8 @@ def report(nodes: Array, visits: Array, action_values: Array) -> None:
     for action in range(NUM_ACTIONS):
         if nodes[ROOT].children[action] != UNTRIED:
             child = nodes[nodes[ROOT].children[action]]
-            visits[action], action_values[action] = child.visits, child.value
+            visits[action] = child.visits
+            action_values[action] = child.value
 
 
 # Without a network
@@ -119,9 +132,11 @@ def report(nodes: Array, visits: Array, action_values: Array) -> None:
 @rule
 def upper_bound_choice(search: Record, nodes: Array) -> int:
     """UCB1 (Auer et al., 2002). Untried actions come first, in random order."""
-    node, line = nodes[search.node], search.line[0]
+    node = nodes[search.node]
+    line = search.line[0]
     exploration = _PLAIN_EXPLORATION * math.sqrt(math.log(node.visits + 1))
-    choice, best = 0, -np.inf
+    choice = 0
+    best = -np.inf
     for action in range(NUM_ACTIONS):
         if line.legal[action]:
             if node.children[action] == UNTRIED:
@@ -130,7 +145,8 @@ def upper_bound_choice(search: Record, nodes: Array) -> int:
                 child = nodes[node.children[action]]
                 bound = normalised(search, child) + exploration / math.sqrt(child.visits)
             if bound > best:
-                choice, best = action, bound
+                choice = action
+                best = bound
     node.has_untried = node.children[choice] == UNTRIED
     return choice
 
@@ -176,8 +192,10 @@ def plain_search(
     action_values: Array,
 ) -> None:
     """Search each row in turn, in one tree, until that has had as many simulations as it has room for."""
-    searches, nodes = searches_bytes.view(SEARCH)[:, 0], nodes_bytes.view(NODE)
-    board, mind = board_bytes.view(BOARD)[0], mind_bytes.view(MIND)[0]
+    searches = searches_bytes.view(SEARCH)[:, 0]
+    nodes = nodes_bytes.view(NODE)
+    board = board_bytes.view(BOARD)[0]
+    mind = mind_bytes.view(MIND)[0]
     for row in range(len(searches)):
         search = searches[row]
         plant(search, nodes, board)
@@ -198,7 +216,8 @@ def prior_choice(search: Record, nodes: Array, priors: Array) -> int:
     """PUCT (Rosin, 2011; Silver et al., 2017). An untried action is taken to be as good as its parent."""
     node = nodes[search.node]
     exploration = _GUIDED_EXPLORATION * math.sqrt(node.visits)
-    choice, best = 0, -np.inf
+    choice = 0
+    best = -np.inf
     for action in range(NUM_ACTIONS):
         if search.line[0].legal[action]:
             child = node.children[action]
@@ -207,16 +226,19 @@ def prior_choice(search: Record, nodes: Array, priors: Array) -> int:
                 1 + visits
             )
             if bound > best:
-                choice, best = action, bound
+                choice = action
+                best = bound
     return choice
 
 
 @rule
 def drawn_choice(line: Record, priors: Array) -> int:
-    choice, left = 0, uniform(line.stream)
+    choice = 0
+    left = uniform(line.stream)
     for action in range(NUM_ACTIONS):
         if line.legal[action] and left > 0:
-            choice, left = action, left - priors[action]
+            choice = action
+            left -= priors[action]
     return choice
 
 
@@ -254,8 +276,10 @@ def guided_step(
     board = board_bytes.view(BOARD)[0]
     for index in range(len(rows)):
         row = rows[index]
-        search, nodes = searches_bytes[row].view(SEARCH)[0], nodes_bytes[row].view(NODE)
-        line, team = search.line[0], nodes[ROOT].team
+        search = searches_bytes[row].view(SEARCH)[0]
+        nodes = nodes_bytes[row].view(NODE)
+        line = search.line[0]
+        team = nodes[ROOT].team
         is_leaf = line.to_move == search.root[0].to_move and nodes[search.node].visits == 0
         if line.to_move != search.root[0].to_move:
             core.advance(line, board, drawn_choice(line, priors[index]))

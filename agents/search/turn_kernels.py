@@ -21,12 +21,17 @@ bots: Any = globals()["bots"]
 value: Any = globals()["value"]
 core = specialise("tabletop.compiled.kernels", rules=rules)
 
-STATE, BOARD, NETWORK, AIM = rules.STATE, rules.BOARD, value.NETWORK, value.AIM
-LAST_PHASE, MASK_BYTES = bots.PHASES - 1, STATE["legal"].itemsize
+STATE = rules.STATE
+BOARD = rules.BOARD
+NETWORK = value.NETWORK
+AIM = value.AIM
+LAST_PHASE = bots.PHASES - 1
+MASK_BYTES = STATE["legal"].itemsize
 NO_ACTION = -1
 MAX_ACTIONS = 64  # that a line remembers. A longer turn is planned again from there
 _MAX_FORKS = 24  # between one settled position and the next. Beyond them, only the first action is tried
-_POOL_LINES, _SEEN_KEYS = 512, 4096
+_POOL_LINES = 512
+_SEEN_KEYS = 4096
 
 LINE = record(state=STATE, length=np.int64, actions=(np.int16, MAX_ACTIONS))
 POOL = record(
@@ -66,29 +71,37 @@ TURN = record(
 @rule
 def keep(pool: Record, room: int, lines: Array, index: int, estimate: float, niche: int, key: np.uint64) -> None:
     """Put `lines[index]` in a pool, if it is new there and among the best of its niche."""
-    members, place, worst = 0, 0, np.inf
+    members = 0
+    place = 0
+    worst = np.inf
     for other in range(pool.count):
         if pool.niches[other] == niche:
             if pool.keys[other] == key:
                 return
             members += 1
             if pool.values[other] < worst:
-                place, worst = other, pool.values[other]
+                place = other
+                worst = pool.values[other]
     if members < room and pool.count < _POOL_LINES:
         place = pool.count
         pool.count += 1
     elif estimate <= worst:
         return
     pool.lines[place] = lines[index]
-    pool.values[place], pool.niches[place], pool.keys[place] = estimate, niche, key
+    pool.values[place] = estimate
+    pool.niches[place] = niche
+    pool.keys[place] = key
 
 
 @rule
 def consider(search: Record, network: Record, board: Record, aim: Record, depth: int) -> None:
     """Judge the line at this depth of the trail, and offer it to the next ply and to the next phase."""
-    state, judge, phase = search.trail[depth].state, search.judge, search.phase
+    state = search.trail[depth].state
+    judge = search.judge
+    phase = search.phase
     value.read_features(judge, state, board, aim.seat, phase)
-    key, is_over = judge.key, state.to_move != aim.seat
+    key = judge.key
+    is_over = state.to_move != aim.seat
     niche = -1 if is_over else bots.niche(state)
     place = derive(key, niche * bots.PHASES + phase + bots.PHASES)
     if search.seen[place % np.uint64(_SEEN_KEYS)] == place ^ search.stamp:
@@ -118,7 +131,9 @@ def expand(search: Record, network: Record, board: Record, aim: Record) -> None:
 
     A line's `legal` holds the options that are still to be tried from it.
     """
-    trail, depth, is_new = search.trail, 0, True
+    trail = search.trail
+    depth = 0
+    is_new = True
     value.read_features(search.judge, trail[0].state, board, aim.seat, search.phase)
     value.rebase(search.judge, network)
     while depth >= 0:
@@ -128,7 +143,8 @@ def expand(search: Record, network: Record, board: Record, aim: Record) -> None:
             bots.shortlist(line.state, board, search.phase, line.actions[: line.length], search.width)
         action = first_option(line.state)
         if action == NO_ACTION:
-            depth, is_new = depth - 1, False
+            depth -= 1
+            is_new = False
             continue
         line.state.legal[action] = 0
         if first_option(line.state) != NO_ACTION and depth + 1 < _MAX_FORKS:
@@ -169,13 +185,15 @@ def report(search: Record, network: Record, board: Record, aim: Record, line: Re
     value.read_background(judge, network, line.state, board, aim)
     value.read_features(judge, line.state, board, aim.seat, LAST_PHASE)
     value.make_forecast(judge, network, line.state, board, aim.seat)
-    turn.line, turn.forecast = line, judge.forecast
+    turn.line = line
+    turn.forecast = judge.forecast
     turn.value = value.value_of(judge.forecast, board, aim)
     for code in range(value.NUM_CODES):
         turn.codes[code] = judge.codes[code]
     for place in range(board.num_players):
         turn.scores[place] = judge.scores[place]
-    turn.length, turn.is_whole = 0, line.length < MAX_ACTIONS
+    turn.length = 0
+    turn.is_whole = line.length < MAX_ACTIONS
     for action in line.actions[: min(line.length, MAX_ACTIONS - 1)]:
         turn.length += 1
         if bots.reveals(action):
@@ -221,23 +239,34 @@ def plan(
     Secrets are redrawn from the aim's seed. Where there are fewer turns than room, the rest are left as they were.
     Neighbouring rows with one seed are variations of one game, and those that a seat sees alike share one search.
     """
-    states, aims, turns = states_bytes.view(STATE)[:, 0], aims_bytes.view(AIM)[:, 0], turns_bytes.view(TURN)
-    board, network, search = board_bytes.view(BOARD)[0], network_bytes.view(NETWORK)[0], search_bytes.view(SEARCH)[0]
-    search.width, search.beam_room, count = width, int(math.sqrt(width)), turns.shape[1]
+    states = states_bytes.view(STATE)[:, 0]
+    aims = aims_bytes.view(AIM)[:, 0]
+    turns = turns_bytes.view(TURN)
+    board = board_bytes.view(BOARD)[0]
+    network = network_bytes.view(NETWORK)[0]
+    search = search_bytes.view(SEARCH)[0]
+    search.width = width
+    search.beam_room = int(math.sqrt(width))
+    count = turns.shape[1]
     for row in range(len(states)):
-        aim, root = aims[row], search.finalists[1].lines[0]
-        root.state, root.length, search.finalists[1].count = states[row], 0, 1
+        aim = aims[row]
+        root = search.finalists[1].lines[0]
+        root.state = states[row]
+        root.length = 0
+        search.finalists[1].count = 1
         core.hide_secrets(root.state, board, aim.seat, aim.seed)
         search.stamp = derive(search.stamp, 0)
         value.read_background(search.judge, network, root.state, board, aim)
         value.read_features(search.judge, root.state, board, aim.seat, 0)
-        turns[row, 0].start_key, search.trail[0] = search.judge.key, root
+        turns[row, 0].start_key = search.judge.key
+        search.trail[0] = root
         twin = find_twin(aims, turns, row) if count == 1 else row
         if twin != row and repeat(search.trail[0], board, aim.seat, turns[twin, 0].line):
             report(search, network, board, aim, search.trail[0], turns[row, 0])
             continue
         for phase in range(LAST_PHASE + 1):
-            search.phase, search.finalists[phase % 2].count = phase, 0
+            search.phase = phase
+            search.finalists[phase % 2].count = 0
             search.finalist_room = count if phase == LAST_PHASE else max(width, count) if phase else width + 1
             search_phase(search, network, board, aim)
         finalists = search.finalists[LAST_PHASE % 2]

@@ -30,8 +30,10 @@ def exploitability(player: Player | PathLike, *, draws: int = DRAWS) -> float:
     """
     spiel_game = require("pyspiel", "poker").load_game("kuhn_poker")
     policy = require("open_spiel.python.policy", "poker").TabularPolicy(spiel_game)
-    game, draws = KuhnPoker(), whole_number("draws", draws, 1, 10_000_000)
-    player, rng = as_player("player", player, game), np.random.default_rng(0)
+    game = KuhnPoker()
+    draws = whole_number("draws", draws, 1, 10_000_000)
+    player = as_player("player", player, game)
+    rng = np.random.default_rng(0)
     for card in range(len(CARDS)):
         for history, actions in _HISTORIES.items():
             cards = np.roll([card, (card + 1) % len(CARDS)], len(actions))  # a view redraws the rival's

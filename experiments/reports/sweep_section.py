@@ -42,7 +42,8 @@ class _Combination(NamedTuple):
 def sweep_sections(experiments: Sequence[Experiment]) -> tuple[list[Section], list[Experiment]]:
     """A section for each sweep; and all the experiments again, with each sweep's in their order."""
     sweeps: dict[Path, list[_Combination]] = defaultdict(list)
-    sections, ordered = [], []
+    sections = []
+    ordered = []
     for experiment in experiments:
         home = experiment.runs[0].resolve().parent  # a combination's, if this is a sweep
         if "sweep" in _config(home.parent) and _config(home):
@@ -80,10 +81,12 @@ def _differing(combinations: list[_Combination]) -> list[str]:
 
 
 def _section(folder: Path, combinations: list[_Combination]) -> Section:
-    keys, sheet = _differing(combinations), []
+    keys = _differing(combinations)
+    sheet = []
     rows = [["", *map(printable, keys), "seeds", "wins", "95% over seeds", "score", "95% over seeds"]]
     for rank, one in enumerate(combinations, 1):
-        values, score = [_written(one.settings.get(key, "")) for key in keys], one.mean("score/")
+        values = [_written(one.settings.get(key, "")) for key in keys]
+        score = one.mean("score/")
         planned = len(seeds) if isinstance(seeds := one.settings.get("seeds"), list) else len(one.experiment.runs)
         count = str(planned) if one.finished == planned else f"{one.finished} of {planned} finished"
         rows.append([str(rank), *values, count, *_cells(one.wins, ".1%"), *_cells(score, ".2f")])
@@ -93,7 +96,8 @@ def _section(folder: Path, combinations: list[_Combination]) -> Section:
             | dict(zip(("win_rate", "win_rate_low", "win_rate_high"), one.wins, strict=True))
             | dict(zip(("score", "score_low", "score_high"), score, strict=True))
         )
-    names, wins = [one.experiment.label for one in combinations], np.array([one.wins for one in combinations])
+    names = [one.experiment.label for one in combinations]
+    wins = np.array([one.wins for one in combinations])
     picture = figures.dots(names, wins, "wins", {}, is_rate=True)
     exhibit = Exhibit("sweep", "The combinations, best first", "A bar is the 95% interval over seeds.", picture, sheet)
     return Section(f"Sweep: {printable(folder.name)}", _METHOD, rows, [exhibit], _cautions(combinations, keys))

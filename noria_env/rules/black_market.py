@@ -8,7 +8,10 @@ from noria_env.rules.records import State, mover
 from noria_env.rules.words import ACTIONS, FIRST_COMPLEX, NUM_GOODS, NUM_RESOURCES
 from tabletop.kit import rule
 
-SIMPLE_PRICE, COMPLEX_PRICE, RESOURCE_PRICE = 2, 3, 3  # in knowledge
+# In knowledge.
+SIMPLE_PRICE = 2
+COMPLEX_PRICE = 3
+RESOURCE_PRICE = 3
 
 
 @rule

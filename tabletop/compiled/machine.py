@@ -107,7 +107,8 @@ def _count_below(_: Any, numbers: Any, size: Any, limit: Any) -> Any:
 @intrinsic
 def _copy_bytes(_: Any, source: Any, target: Any, count: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start, end = data_of(context, builder, source, arguments[0]), data_of(context, builder, target, arguments[1])
+        start = data_of(context, builder, source, arguments[0])
+        end = data_of(context, builder, target, arguments[1])
         cgutils.raw_memcpy(builder, end, start, arguments[2], 1)
 
     return types.void(source, target, types.int64), build
@@ -116,9 +117,12 @@ def _copy_bytes(_: Any, source: Any, target: Any, count: Any) -> Any:
 @intrinsic
 def _prefetch(_: Any, rows: Any, offset: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address, whole = builder.gep(data_of(context, builder, rows, arguments[0]), [arguments[1]]), ir.IntType(32)
+        address = builder.gep(data_of(context, builder, rows, arguments[0]), [arguments[1]])
+        whole = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [address.type, whole, whole, whole])
-        to_read, to_keep, as_data = whole(0), whole(3), whole(1)
+        to_read = whole(0)
+        to_keep = whole(3)
+        as_data = whole(1)
         instruction = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
         builder.call(instruction, [address, to_read, to_keep, as_data])
 
@@ -129,14 +133,16 @@ def scratch(dtype: Any, length: int) -> Callable[[], np.ndarray]:
     """A function that gives compiled code an array of zeros, on the stack. It lasts until the caller returns."""
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return lambda: np.zeros(length, dtype)
-    kind, itemsize = types.Array(numba.from_dtype(np.dtype(dtype)), 1, "C"), np.dtype(dtype).itemsize
+    kind = types.Array(numba.from_dtype(np.dtype(dtype)), 1, "C")
+    itemsize = np.dtype(dtype).itemsize
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         room = cgutils.alloca_once(builder, ir.IntType(8), size=itemsize * length)
         room.align = CACHE_LINE
         cgutils.memset(builder, room, cgutils.intp_t(itemsize * length), 0)
         array = context.make_array(kind)(context, builder)
-        shape, strides = [cgutils.intp_t(length)], [cgutils.intp_t(itemsize)]
+        shape = [cgutils.intp_t(length)]
+        strides = [cgutils.intp_t(itemsize)]
         data = builder.bitcast(room, array.data.type)
         context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=itemsize, meminfo=None)
         return array._getvalue()  # noqa: SLF001 (as numba's guide to extending it does)
@@ -148,10 +154,12 @@ def scratch(dtype: Any, length: int) -> Callable[[], np.ndarray]:
 def _sort_by(items: Any, count: Any, key: Any, argument: Any) -> Any:
     """Each item goes behind those with lower keys, which one vector comparison counts, so no branch is mispredicted."""
     size = items.nitems
-    room_for_keys, room_for_items = scratch(np.int32, size), scratch(items.dtype.dtype, size)
+    room_for_keys = scratch(np.int32, size)
+    room_for_items = scratch(items.dtype.dtype, size)
 
     def sort(items: Any, count: Any, key: Any, argument: Any) -> None:
-        keys, unsorted = room_for_keys(), room_for_items()
+        keys = room_for_keys()
+        unsorted = room_for_items()
         for place in range(size):
             unsorted[place] = items[place]
             keys[place] = key(items[place], argument) * size + place if place < count else 2**31 - 1

@@ -16,7 +16,8 @@ _ALONE = "Where does the clue lie between the two ends? You are the only guesser
 
 
 def for_the_mover(position: Position) -> str:
-    stage, part = position["stage"], role(position, position["to_move"])
+    stage = position["stage"]
+    part = role(position, position["to_move"])
     if stage == "vote":
         return f"{_ASKS[stage, part]} {_on_ties(position)}"
     if part != "teammate":

@@ -13,7 +13,8 @@ from tabletop.compiled.lanes import LANES, add_scaled, load, lowest_bit, store
 from tabletop.compiled.machine import WORD, pack_flags
 
 _SHARED_ERROR = 0.25  # the weight of an error that all seats' scores share, which changes no choice
-_GOAL_WEIGHT, _CHANCE_WEIGHT = 0.25, 0.5
+_GOAL_WEIGHT = 0.25
+_CHANCE_WEIGHT = 0.5
 
 
 @kernel_for("the loss of td")
@@ -59,12 +60,15 @@ def _empty_table(table: np.ndarray, top_codes: np.ndarray, weights: np.ndarray) 
 
 
 class _FirstLayer(torch.autograd.Function):
-    """The product of the weights and the inputs that the codes turn on, in a fifth of the time of a dense one."""
+    """The product of the weights and the inputs that the codes turn on, in a quarter of `embedding_bag`'s time."""
 
     @staticmethod
     def forward(context: Any, weights: torch.Tensor, codes: np.ndarray, kernels: Any) -> torch.Tensor:
-        context.codes, context.kernels, context.shape = codes, kernels, weights.shape
-        table, sums = torch.zeros(kernels.NETWORK["table"].shape), torch.zeros(len(codes), weights.shape[1])
+        context.codes = codes
+        context.kernels = kernels
+        context.shape = weights.shape
+        table = torch.zeros(kernels.NETWORK["table"].shape)
+        sums = torch.zeros(len(codes), weights.shape[1])
         fill_table(weights.numpy(force=True), kernels.TOP_CODES, table.numpy())
         _sum_rows(codes, kernels.FIRST_ROWS, table.numpy(), sums.numpy())
         return sums
@@ -72,7 +76,8 @@ class _FirstLayer(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *gradients: torch.Tensor) -> tuple[torch.Tensor, None, None]:
         kernels = context.kernels
-        table, weights = torch.zeros(kernels.NETWORK["table"].shape), torch.empty(context.shape)
+        table = torch.zeros(kernels.NETWORK["table"].shape)
+        weights = torch.empty(context.shape)
         _spread_rows(context.codes, kernels.FIRST_ROWS, gradients[0].contiguous().numpy(), table.numpy())
         _empty_table(table.numpy(), kernels.TOP_CODES, weights.numpy())
         return weights, None, None

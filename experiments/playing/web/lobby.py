@@ -38,7 +38,8 @@ class Lobby:
             own = {key: value for key, value in options.items() if key in _option_names(game)}
             for mode in _modes_of(game):
                 if mode.name not in self._modes:
-                    self._modes[mode.name], self._games[mode.name] = mode, _every_size(source, own | dict(mode.options))
+                    self._modes[mode.name] = mode
+                    self._games[mode.name] = _every_size(source, own | dict(mode.options))
         one_of("language", language, list({code: None for game in self.games() for code in game.scene_type.languages}))
         self.language = language
         named = [one if isinstance(one, str) else str(parse(one)) for one in _listed(players)]

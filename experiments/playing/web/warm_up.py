@@ -43,7 +43,8 @@ class WarmUp(threading.Thread):
                     done.add(game.name)
 
     def _try(self, name: str, game: Game) -> None:
-        player, state = self._lobby.player(name, game), game.new(0)
+        player = self._lobby.player(name, game)
+        state = game.new(0)
         state.scores()
         if chances := getattr(player, "chances", None):
             chances([state])

@@ -8,7 +8,10 @@ from noria_env.rules.records import Board, State
 from noria_env.rules.scoring import chamber_value, multiplier
 from tabletop.kit import drawing as svg
 
-_ROW, _CELL, _TRACK, _CHAMBER = 42, 40, 168, 580  # sizes, and where the track and the chamber begin
+_ROW = 42  # its height
+_CELL = 40  # its width
+_TRACK = 168  # where it begins
+_CHAMBER = 580  # where it begins
 _SCORED = {words.SPECIALIZATION: "your highest level", words.DIVISION: "your lowest level"}
 
 
@@ -44,7 +47,8 @@ def row_title(state: State, board: Board, seat: int, row: int) -> str:
 
 
 def _row(state: State, board: Board, seat: int, row: int, width: float) -> str:
-    parts, is_path = [row_title(state, board, seat, row)], row < words.NUM_PATHS
+    parts = [row_title(state, board, seat, row)]
+    is_path = row < words.NUM_PATHS
     standing = [multiplier(state.players[other], row) for other in range(board.num_players)]
     for level in range(words.TOP_LEVEL + 1):
         cell = svg.Box(_TRACK + _CELL * level + 1, 0, _CELL - 2, _ROW - 4)
@@ -58,7 +62,9 @@ def _row(state: State, board: Board, seat: int, row: int, width: float) -> str:
 
 def _markers(cell: svg.Box, seats: list[int]) -> list[str]:
     places = {1: [(0, 0)], 2: [(-9, 0), (9, 0)]}.get(len(seats), [(-9, -9), (9, -9), (-9, 9), (9, 9)])
-    x, y, radius = cell.x + cell.width / 2, cell.y + cell.height / 2, 12 if len(seats) == 1 else 9
+    x = cell.x + cell.width / 2
+    y = cell.y + cell.height / 2
+    radius = 12 if len(seats) == 1 else 9
     return [
         svg.badge(x + across, y + down, seat, svg.SEAT_COLOURS[seat], radius)
         for seat, (across, down) in zip(seats, places, strict=False)
@@ -67,7 +73,9 @@ def _markers(cell: svg.Box, seats: list[int]) -> list[str]:
 
 def bench(box: svg.Box, state: State, board: Board, chamber: int) -> str:
     """Seated politicians are on the bench, whose free seats show the values to come. Those waiting are beside it."""
-    seated, waiting, value = state.seated[chamber], state.waiting[chamber], chamber_value(state, board, chamber)
+    seated = state.seated[chamber]
+    waiting = state.waiting[chamber]
+    value = chamber_value(state, board, chamber)
     parts = [
         svg.rect(box, svg.WELL),
         svg.text(box.x + 26, 19, f"\xd7{value}", 20, svg.BRASS, "middle", bold=True, room=46),
@@ -92,9 +100,11 @@ def _bench_seat(x: float, state: State, board: Board, chamber: int, place: int) 
 
 
 def market(box: svg.Box, state: State, board: Board) -> str:
-    pitch, parts = (box.width - 12) / words.NUM_KINDS, []
+    pitch = (box.width - 12) / words.NUM_KINDS
+    parts = []
     for kind, name in enumerate(words.KINDS):
-        x, stock = 6 + pitch * (kind + 0.5), int(state.market[kind])
+        x = 6 + pitch * (kind + 0.5)
+        stock = int(state.market[kind])
         parts += [
             svg.tag("g", disc(kind, x, 50, 17), opacity=1 if stock else 0.3),
             svg.text(x, 78, name, 11, svg.CREAM, "middle", room=pitch + 1),
@@ -110,7 +120,8 @@ def market(box: svg.Box, state: State, board: Board) -> str:
 
 
 def workshop(box: svg.Box, board: Board) -> str:
-    pitch, parts = (box.width - 12) / words.NUM_GOODS, []
+    pitch = (box.width - 12) / words.NUM_GOODS
+    parts = []
     for good, name in enumerate(words.GOODS):
         x = 6 + pitch * (good + 0.5)
         parts += [

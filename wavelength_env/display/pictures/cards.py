@@ -13,7 +13,8 @@ Talk = Sequence[tuple[int, str]]  # a seat, and what it did or said
 
 
 def card(box: svg.Box, ends: Sequence[str], size: float = 24) -> str:
-    half, middle = box.width / 2, box.height / 2
+    half = box.width / 2
+    middle = box.height / 2
     parts = []
     for side, (end, colour) in enumerate(zip(ends, ("#bfe3f5", "#ffd9a8"), strict=True)):
         tip, back = (box.width - 14, box.width - 26) if side else (14, 26)
@@ -36,12 +37,14 @@ def sides(box: svg.Box, faces: Sequence[Sequence[str]]) -> str:
 def hand(box: svg.Box, held: Sequence[Position], order: Sequence[int]) -> str:
     """In an `order` of places in the hand. A reading is shown where the position has one."""
     columns = 4 if len(held) <= 20 else 5
-    width, height = (box.width - 20) / columns, min((box.height - 40) / math.ceil(len(held) / columns), 48)
+    width = (box.width - 20) / columns
+    height = min((box.height - 40) / math.ceil(len(held) / columns), 48)
     parts = []
     for index, place in enumerate(order):
         clue = held[place]
         cell = svg.Box(12 + width * (index % columns), 33 + height * (index // columns), width - 4, height - 4)
-        middle, reading = cell.y + cell.height / 2, clue["reading"]
+        middle = cell.y + cell.height / 2
+        reading = clue["reading"]
         inside = cell._replace(x=cell.x + 6, width=cell.width - (12 if reading is None else 44))
         parts.append(svg.tip(clue["clue"], svg.rect(cell, svg.WELL), svg.paragraph(inside, clue["clue"], 15)))
         if reading is not None:
@@ -52,7 +55,8 @@ def hand(box: svg.Box, held: Sequence[Position], order: Sequence[int]) -> str:
 
 def talk(box: svg.Box, position: Position, said: Talk, names: Sequence[str]) -> str:
     """The latest lines, in two columns once one is full."""
-    rows, said = 6, said[-12:]
+    rows = 6
+    said = said[-12:]
     width = (box.width - 20) / (1 + (len(said) > rows))
     parts = (
         []
@@ -60,7 +64,8 @@ def talk(box: svg.Box, position: Position, said: Talk, names: Sequence[str]) -> 
         else [svg.text(box.width / 2, box.height / 2, "Nobody has spoken in this turn.", 15, svg.MUTED, "middle")]
     )
     for index, (seat, line) in enumerate(said):
-        x, y = 24 + width * (index // rows), 45 + 25 * (index % rows)
+        x = 24 + width * (index // rows)
+        y = 45 + 25 * (index % rows)
         parts += [
             seat_badge(position, seat, x, y, 10),
             svg.text(x + 18, y, f"{names[seat]}: {line}", 15, room=width - 40),

@@ -51,7 +51,8 @@ class Stage(NamedTuple):
 
 
 def stage_of(position: Position) -> Stage:
-    reveal, target = position["last_turn"], position["target"]
+    reveal = position["last_turn"]
+    target = position["target"]
     if reveal is not None and (position["to_move"] is None or position["stage"] == "side"):
         return Stage(position, reveal, f"The target was {reveal['target']:g}, which gives {cards.gains(reveal)}")
     return Stage(position, position, "" if target is None else f"Target {target:g}, known to the psychic alone")
