@@ -10,7 +10,6 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 import agents
 import noria_env
@@ -56,15 +55,21 @@ def run(line, monkeypatch):
 def _tiny(command, words):
     if command == "train":
         return _tiny_training(words)
-    if command == "tournament":  # a command that grows a folder must still ask for more games
-        games = max(int(_value(words, "--games", 0)) // 50, 1) if "wavelength" in words else 1
-        return [*words, "--games", str(min(games, 8) * (12 if "wavelength" in words else 1))]
+    if command == "tournament":
+        return [*words, f"--games={_few_games(words)}"]
     extra = {
         "bench": ["--rounds=1", "--seconds=0.001", "--no-training"],
         "serve": ["--port=0"],
         "check": ["--games=2"],
     }
     return [word for word in words if word not in ("--peers", "--workers")] + extra.get(command, [])
+
+
+def _few_games(words):
+    """Enough for every player to have a deal. A command that grows a folder must still ask for more."""
+    if "wavelength" in words:
+        return 12 * min(max(int(_value(words, "--games", 0)) // 50, 1), 8)
+    return 8 if "--players" in words or "runs/sweep" in words else 4
 
 
 def _tiny_training(words):
@@ -94,6 +99,8 @@ def _make_a_run(words):
 def _run_module(module, arguments, monkeypatch):
     monkeypatch.setattr(sys, "argv", [module, *arguments, *_MODULE_FLAGS.get(module, [])])
     monkeypatch.delitem(sys.modules, module, raising=False)
-    with pytest.raises(SystemExit) as stopped:
+    try:
         runpy.run_module(module, run_name="__main__")
-    return stopped.value.code or 0
+    except SystemExit as stopped:
+        return stopped.code or 0
+    return 0

@@ -38,7 +38,7 @@ class Pause(Struct, frozen=True):
     random_state: Annotated[str, schema.hexadecimal(32)]  # this and the next two are of the players' generator
     spare_bits: _Count | None
     spawned: _Count
-    memories: dict[int, list[Any]] = {}  # by the index of a player in the chunk
+    memories: list[tuple[_Count, list[Any]]] = []  # each with the index of its player in the chunk
 
 
 class Task(NamedTuple):
@@ -115,7 +115,7 @@ class Referee:
         stream = schedule.play_stream(self.plan, task.chunk)
         bits = np.random.PCG64(stream)
         if task.pause:
-            matches.replay(task.pause.actions, task.pause.memories)
+            matches.replay(task.pause.actions, dict(task.pause.memories))
             _restore(bits, stream, task.pause)
         matches.play(np.random.Generator(bits), self.seconds_to_pause)
         if matches.finished.all():
@@ -128,7 +128,7 @@ class Referee:
             random_state=f"{state['state']['state']:x}",
             spare_bits=state["uinteger"] if state["has_uint32"] else None,
             spawned=stream.n_children_spawned,
-            memories=matches.memories(),
+            memories=list(matches.memories().items()),
         )
 
     def _play_in_words(self, task: Task, matches: Matches, labels: list[str], speech: Speech) -> None:

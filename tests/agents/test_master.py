@@ -235,8 +235,8 @@ def test_every_way_of_asking_gives_one_chance_for_one_position(name):
 
 
 def test_a_last_turn_that_can_win_is_sure_to():
-    """The second seat is 8 points behind, and two levels at 8 points each are within its reach."""
-    rival = {"wheel": dict.fromkeys(SLOTS) | {"s0": "city+"}, "resources": {"obsidian": 3}}
+    """The second seat is 8 points behind. Two levels, at 8 points each, take 1 + 2 obsidian and a surcharge of 1."""
+    rival = {"wheel": dict.fromkeys(SLOTS) | {"s0": "city+"}, "resources": {"obsidian": 4}}
     state = last_turn("s0=city", levels={"refinement": 1}, rivals=[rival])
     state.apply("end turn")
     assert agents.load("master", state.game).chances([state]).tolist() == [[0, 1]]

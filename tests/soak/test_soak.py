@@ -1,4 +1,5 @@
 import itertools
+import mmap
 import os
 import subprocess
 import sys
@@ -107,6 +108,13 @@ def three_tables(monkeypatch):
     monkeypatch.setattr(noria, "tables", lambda folder, tables=noria.tables: itertools.islice(tables(folder), 3))
 
 
+def new_pages(size):
+    """An array could take memory that earlier tests have freed, and the process would not grow."""
+    pages = mmap.mmap(-1, size)
+    pages.write(bytes(size))
+    return pages
+
+
 def records(batch):
     return batch.states.view(batch.game.rules.STATE)
 
@@ -121,7 +129,7 @@ def test_a_sound_engine_passes(three_tables, capsys):
     [
         (lambda batch, _: records(batch)["market"].fill(1), "discs are conserved"),
         (lambda batch, _: records(batch)["players"]["island"].fill(9), "index is out of bounds"),
-        (lambda *_, hoard=[]: hoard.append(np.ones(40_000)), "memory has grown"),
+        (lambda *_, hoard=[]: hoard.append(new_pages(320_000)), "memory has grown"),
     ],
     ids=["invariant", "bounds", "memory"],
 )

@@ -22,6 +22,7 @@ from experiments.training.display import Display
 from tabletop import InputError
 from tabletop.core.matches import one_against_many
 from tests.experiments.training.runs import SMALL, TINY, tiny_config, train, weights
+from tests.manual import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -139,9 +140,14 @@ def test_a_network_too_large_for_a_checkpoint_is_refused_before_it_trains(tmp_pa
     assert not (tmp_path / "run").exists()
 
 
-def test_training_works_without_the_compiler(tmp_path):
+def test_training_works_without_the_compiler_where_more_actions_are_legal_than_an_int8_holds(tmp_path, pig_source):
+    wide = pig_source.replace('("roll", "hold")', '("roll", "hold", *(f"roll {one}" for one in range(200)))')
+    wide = wide.replace("= 50, 4", "= 6, 4").replace("legal[ROLL] = 1", "legal[:202] = 1")
+    wide = wide.replace("if action == ROLL:", "if action != HOLD:")
+    (tmp_path / "wide.py").write_text(wide)
     tunes = ["ppo.games=2", "ppo.rollout_steps=8", "ppo.hidden=[2]", "evaluation.games=1"]
-    command = [sys.executable, "-m", "experiments", "train", "wavelength", "--set=max_turns=2", "--steps=1"]
-    command += [f"--out={tmp_path}", *(f"--tune={one}" for one in tunes)]
-    done = subprocess.run(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True, text=True)
+    command = [sys.executable, "-W", "error::RuntimeWarning", "-m", "experiments", "train", "wide:game", "--steps=1"]
+    command += ["--out=run", *(f"--tune={one}" for one in tunes)]
+    settings = os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": str(ROOT)}
+    done = subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
