@@ -16,23 +16,31 @@ from agents.search.value import Planner
 from tabletop.compiled.records import NOBODY
 from tabletop.core.game import Game
 
-PLAYOUTS = 16
-_AFTER_THE_BEST_TURN = 3  # of the play-outs
+_PLAYOUTS = 32  # with fewer, their luck makes a chance swing from turn to turn
+_QUICK_PLAYOUTS = 16  # at width 1
+_AFTER_THE_BEST_TURN = 3 / 16  # the share of the play-outs
 _TURNS = {2: 8, 3: 9}  # by number of players; with more, two rounds
 _TEMPERATURE = 0.7
 
 
 def chances_of(
-    planner: Planner, policy: PolicyNetwork | None, game: Game, states: np.ndarray, ends: np.ndarray, aims: np.ndarray
+    planner: Planner,
+    policy: PolicyNetwork | None,
+    game: Game,
+    states: np.ndarray,
+    ends: np.ndarray,
+    aims: np.ndarray,
+    width: int,
 ) -> np.ndarray:
     """[positions, seats]. `ends` are the states after the best turns. A best turn that ends the game decides it."""
     if policy is None:
         return _by_beam(planner, game, states.copy(), aims.copy())
+    count = _PLAYOUTS if width > 1 else _QUICK_PLAYOUTS
     is_last = game.engine.records(ends)["to_move"] == NOBODY
-    follows_best = is_last[:, None] | (np.arange(PLAYOUTS) < _AFTER_THE_BEST_TURN)
+    follows_best = is_last[:, None] | (np.arange(count) < _AFTER_THE_BEST_TURN * count)
     states = np.where(follows_best[..., None], ends[:, None], states[:, None]).reshape(follows_best.size, -1)
-    seeds = child_seeds(aims["seed"], (1 << 24) + np.arange(PLAYOUTS)).ravel()
-    aims = np.repeat(aims, PLAYOUTS)
+    seeds = child_seeds(aims["seed"], (1 << 24) + np.arange(count)).ravel()
+    aims = np.repeat(aims, count)
     game.engine.kernels.resample(states, game.engine.board_bytes, aims["seat"].astype(np.int64), seeds)
     playouts = Playouts(game, policy, states, np.full(len(states), _TEMPERATURE), seeds)
     forecasts = []
@@ -40,7 +48,7 @@ def chances_of(
         aims["seat"] = np.where(playouts.to_move == NOBODY, aims["seat"], playouts.to_move)
         playouts.play_turn(np.arange(len(states)))
         forecasts.append(planner.forecast(game, states, aims)[1])
-    return np.mean(forecasts, axis=0).reshape(-1, PLAYOUTS, game.num_players).mean(axis=1)
+    return np.mean(forecasts, axis=0).reshape(-1, count, game.num_players).mean(axis=1)
 
 
 def _by_beam(planner: Planner, game: Game, states: np.ndarray, aims: np.ndarray) -> np.ndarray:

@@ -217,7 +217,7 @@ class MasterPlayer(Player):
         return behind
 
     def _chances(self, game: Game, states: np.ndarray, aims: np.ndarray, found: Candidates) -> np.ndarray:
-        chances = chances_of(self._planner(game), self.policy, game, states, found.ends[found.best], aims)
+        chances = chances_of(self._planner(game), self.policy, game, states, found.ends[found.best], aims, self.width)
         return chances / chances.sum(axis=1, keepdims=True)
 
     def _remember(self, game: Game, game_id: int, start: np.ndarray, actions: list[int]) -> None:

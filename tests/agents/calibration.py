@@ -58,7 +58,7 @@ def foretelling(games):
 if __name__ == "__main__":
     judged = []
     for names in TABLES:
-        games = chances_by_turn(names, games=36, seed=780)
+        games = chances_by_turn(names, games=96, seed=780)
         judged += games
         print(", ".join(names), f"correlation {foretelling(games):.2f}", flush=True)
     chances = np.concatenate([game.chances.ravel() for game in judged])

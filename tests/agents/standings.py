@@ -6,13 +6,13 @@ import agents
 import noria_env
 from tabletop.core.matches import one_against_many
 
-NAMES = ("master", "champion", "master:1", "champion:1", "heuristic", "mcts", "random")
+NAMES = ("master", "champion", "champion:2", "master:1", "champion:1", "heuristic", "mcts", "random")
 SEED = 777
 
 
 def games_for(player, rival):
     """Fewer where a slow player has a result that is not in doubt."""
-    is_headline = player == "master" and rival in ("champion", "master:1")
+    is_headline = player == "master" and rival in ("champion", "champion:2", "master:1")
     return 600 if is_headline or not {player, rival} & {"master", "mcts"} else 60
 
 

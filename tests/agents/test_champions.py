@@ -27,9 +27,9 @@ def wins(game, player, rival, games):
     return one_against_many(game, agents.load(player, game), agents.load(rival, game), games, SEED).win_shares.mean()
 
 
-@pytest.mark.parametrize(("players", "least"), [(2, 0.82), (3, 0.63), (4, 0.59)])
-def test_norias_champion_beats_the_first(players, least):
-    assert wins(noria_env.game(num_players=players), "champion", "champion:1", 204) >= least
+@pytest.mark.parametrize(("players", "least"), [(2, 0.72), (3, 0.44), (4, 0.44)])
+def test_norias_champion_beats_the_edition_before(players, least):
+    assert wins(noria_env.game(num_players=players), "champion", "champion:2", 204) >= least
 
 
 @pytest.mark.parametrize(("players", "least"), [(2, 0.98), (3, 0.98), (4, 0.92)])
@@ -82,7 +82,9 @@ def test_a_shipped_player_sits_at_every_size_with_no_warning(name):
         assert agents.load(name, noria_env.game(num_players=players)).network.tensors
 
 
-@pytest.mark.parametrize(("edition", "digest"), [("1", "d3ec6223cee47e96"), ("2", "511ea71a65bc4a51")])
+@pytest.mark.parametrize(
+    ("edition", "digest"), [("1", "d3ec6223cee47e96"), ("2", "511ea71a65bc4a51"), ("3", "c0c20f054c9e90d3")]
+)
 def test_an_edition_never_changes(edition, digest):
     paths = sorted((CHAMPIONS / edition).iterdir())
     assert hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16] == digest
