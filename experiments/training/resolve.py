@@ -1,5 +1,6 @@
 """From a request to a `RunSpec`, once. Each setting then takes effect, or is reported as having none."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +20,8 @@ from experiments.training.spec import RunSpec
 from tabletop.core.game import Game
 from tabletop.core.players import Player
 from tabletop.errors import InputError, brief
+
+_FEWEST_GAMES = 12  # against each opponent of an evaluation
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ def make_plan(
     if draft.spec.init and needs_start and "init" in taken_by(request.algorithm):
         draft = replace(draft, start=_load_start(draft, inputs))
 
-    settings = overlay(base, _defaults(draft, keys), given)
+    settings = overlay(base, _for_a_short_run(draft, base), _defaults(draft, keys), given)
     unread = unread_keys(replace(draft, spec=keys.spec(settings)), keys)
     spec = keys.spec(settings, unread)
     evaluation = spec.evaluation
@@ -93,6 +96,15 @@ def _load_start(job: Job, inputs: Inputs) -> Snapshot:
     start = load_weights(name, job.game, job.network, any_table=True)
     inputs.note_player(parse(job.spec.init))
     return start
+
+
+def _for_a_short_run(job: Job, recipe: Settings) -> Settings:
+    """Evaluations that pick no checkpoint keep to the share of the time that they have in the recipe."""
+    spec = job.spec
+    share = (spec.minutes or math.inf) / recipe["minutes"] if recipe.get("minutes") else 1
+    if share >= 1 or spec.evaluation.opponents or spec.init or spec.against:
+        return {}
+    return {"evaluation.games": max(round(share * spec.evaluation.games), _FEWEST_GAMES)}
 
 
 def _defaults(job: Job, keys: Keys) -> Settings:

@@ -24,6 +24,22 @@ def spec_of(game, config=None, **settings):
 
 
 @pytest.mark.parametrize(
+    ("settings", "games"),
+    [
+        ({"minutes": 30}, 100),
+        ({"minutes": 3}, 20),
+        ({"minutes": 1}, 12),
+        ({"minutes": 1, "evaluation.games": 50}, 50),
+        ({"minutes": 1, "evaluation.opponents": ["random"]}, 100),
+        ({"minutes": 1, "init": "champion"}, 100),
+    ],
+)
+def test_a_short_run_spends_no_larger_share_on_evaluations_that_pick_nothing(settings, games):
+    """Noria's recipe plays 100 games in a run of 15 minutes."""
+    assert spec_of("noria", **settings).evaluation.games == games
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("minuets = 3", "did you mean 'minutes'"),
