@@ -1,4 +1,7 @@
-"""Each of Noria's shipped players alone among each other: python -m tests.agents.standings PLAYERS"""
+"""Each of Noria's shipped players alone among each other: python -m tests.agents.standings PLAYERS
+
+For one figure, of any two players: python -m tests.agents.standings PLAYERS PLAYER RIVAL GAMES
+"""
 
 import sys
 
@@ -21,12 +24,19 @@ def win_share(players, player, rival, games, seed):
     return one_against_many(game, agents.load(player, game), agents.load(rival, game), games, seed).win_shares.mean()
 
 
-if __name__ == "__main__":
+def print_table(players):
     for player in NAMES:
         cells = [
-            ""
-            if rival == player
-            else f"{win_share(int(sys.argv[1]), player, rival, games_for(player, rival), SEED):.0%}"
+            "" if rival == player else f"{win_share(players, player, rival, games_for(player, rival), SEED):.0%}"
             for rival in NAMES
         ]
         print(f"| `{player}` |", " | ".join(cells), "|", flush=True)
+
+
+if __name__ == "__main__":
+    players, *cell = sys.argv[1:]
+    if cell:
+        player, rival, games = cell
+        print(f"{win_share(int(players), player, rival, int(games), SEED):.1%}")
+    else:
+        print_table(int(players))
