@@ -159,7 +159,7 @@ def partly_compiled(game, extra_inputs=0):
     return module
 
 
-@pytest.mark.parametrize(("saving", "loading"), itertools.permutations([own.Net, compiled, partly_compiled], 2))
+@pytest.mark.parametrize(("saving", "loading"), list(itertools.permutations([own.Net, compiled, partly_compiled], 2)))
 def test_a_compiled_network_and_its_plain_twin_take_each_others_weights(saving, loading):
     game = wavelength_env.game()
     saved, loaded = saving(game), loading(game)

@@ -46,7 +46,14 @@ def serve(
     lobby = Lobby(players, options or {}, games, language)
     warm_up = WarmUp(lobby)
     app = make_app(lobby, host, warm_up.is_alive)
-    config = uvicorn.Config(app, log_level="warning", ws="none", limit_concurrency=200, timeout_graceful_shutdown=2)
+    config = uvicorn.Config(
+        app,
+        log_config=None,  # its own would close every logging handler in the process
+        log_level="warning",
+        ws="none",
+        limit_concurrency=200,
+        timeout_graceful_shutdown=2,
+    )
     with _listener(host, whole_number("port", port, 0, 65535)) as listener, contextlib.suppress(KeyboardInterrupt):
         address, port = listener.getsockname()[:2]
         if not ipaddress.ip_address(address).is_loopback:
