@@ -69,7 +69,7 @@ def _few_games(words):
     """Enough for every player to have a deal. A command that grows a folder must still ask for more."""
     if "wavelength" in words:
         return 12 * min(max(int(_value(words, "--games", 0)) // 50, 1), 8)
-    return 8 if "--players" in words or "runs/sweep" in words else 4
+    return 8
 
 
 def _tiny_training(words):
