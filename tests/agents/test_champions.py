@@ -27,6 +27,11 @@ def wins(game, player, rival, games):
     return one_against_many(game, agents.load(player, game), agents.load(rival, game), games, SEED).win_shares.mean()
 
 
+@pytest.mark.parametrize(("players", "least"), [(2, 0.82), (3, 0.63), (4, 0.59)])
+def test_norias_champion_beats_the_first(players, least):
+    assert wins(noria_env.game(num_players=players), "champion", "champion:1", 204) >= least
+
+
 @pytest.mark.parametrize(("players", "least"), [(2, 0.72), (3, 0.44), (4, 0.44)])
 def test_norias_champion_beats_the_edition_before(players, least):
     assert wins(noria_env.game(num_players=players), "champion", "champion:2", 204) >= least
