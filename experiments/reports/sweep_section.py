@@ -32,7 +32,7 @@ class _Combination(NamedTuple):
 
     def mean(self, kind: str) -> Estimate:
         values = [np.mean([row[name] for name in row if name.startswith(kind)]) for row in self.evaluations]
-        return intervals.mean(np.array(values), np.arange(len(values)), fewest=2)
+        return intervals.mean_over_runs(np.array(values))
 
     @property
     def wins(self) -> Estimate:

@@ -35,6 +35,11 @@ def mean(
     return Estimate(value, value - margin, value + margin)
 
 
+def mean_over_runs(values: np.ndarray) -> Estimate:
+    """With one value for each training run, the run is the unit, and two are enough for an interval."""
+    return mean(values, np.arange(len(values)), fewest=2)
+
+
 class Sample(NamedTuple):
     """A rate, and the number of independent games that would scatter like its deals."""
 

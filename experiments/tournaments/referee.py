@@ -115,7 +115,7 @@ class Referee:
         stream = schedule.play_stream(self.plan, task.chunk)
         bits = np.random.PCG64(stream)
         if task.pause:
-            matches.replay(task.pause.actions, dict(task.pause.memories))
+            matches.replay(task.pause.actions, task.pause.memories)
             _restore(bits, stream, task.pause)
         matches.play(np.random.Generator(bits), self.seconds_to_pause)
         if matches.finished.all():
@@ -128,7 +128,7 @@ class Referee:
             random_state=f"{state['state']['state']:x}",
             spare_bits=state["uinteger"] if state["has_uint32"] else None,
             spawned=stream.n_children_spawned,
-            memories=list(matches.memories().items()),
+            memories=matches.memories(),
         )
 
     def _play_in_words(self, task: Task, matches: Matches, labels: list[str], speech: Speech) -> None:

@@ -47,7 +47,7 @@ def over_seeds(analysis: Analysis, player: int) -> np.ndarray:
     """The mean of a pooled player's runs, with an interval in which the run is the unit."""
     values = analysis.by_seed(player)
     values = values[~np.isnan(values)]
-    estimate = np.array(intervals.mean(values, np.arange(len(values)), fewest=2))
+    estimate = np.array(intervals.mean_over_runs(values))
     if analysis.plan.measure == "win_rate":
         return estimate.clip(0, 1)
     return estimate

@@ -1,6 +1,5 @@
 """From a request to a `RunSpec`, once. Each setting then takes effect, or is reported as having none."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -101,9 +100,12 @@ def _load_start(job: Job, inputs: Inputs) -> Snapshot:
 def _for_a_short_run(job: Job, recipe: Settings) -> Settings:
     """Evaluations that pick no checkpoint keep to the share of the time that they have in the recipe."""
     spec = job.spec
-    share = (spec.minutes or math.inf) / recipe["minutes"] if recipe.get("minutes") else 1
-    if share >= 1 or spec.evaluation.opponents or spec.init or spec.against:
+    if spec.evaluation.opponents or spec.init or spec.against:
         return {}
+    usual = recipe.get("minutes")
+    if not (spec.minutes and usual and spec.minutes < usual):
+        return {}
+    share = spec.minutes / usual
     return {"evaluation.games": max(round(share * spec.evaluation.games), _FEWEST_GAMES)}
 
 

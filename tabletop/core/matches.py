@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -132,16 +132,16 @@ class Matches:
             if time.monotonic() > deadline and not self.is_remembered:
                 return
 
-    def memories(self) -> dict[int, list[Any]]:
-        """By its index, what each player that hands over its memory has kept of these games."""
+    def memories(self) -> list[tuple[int, list[Any]]]:
+        """The index of each player that hands over its memory, and what it has kept of these games."""
         players: Any = self.players
         indices = [index for index, player in enumerate(players) if hands_over_memory(player)]
-        return {index: players[index].get_memory(self.ids).tolist() for index in indices}
+        return [(index, players[index].get_memory(self.ids).tolist()) for index in indices]
 
-    def replay(self, games: Sequence[Sequence[int]], memories: Mapping[int, list[Any]]) -> None:
+    def replay(self, games: Sequence[Sequence[int]], memories: Sequence[tuple[int, list[Any]]]) -> None:
         """Go back to where `play` paused, given the `actions` of each game and the players' `memories`."""
         players: Any = self.players
-        for index, memory in memories.items():
+        for index, memory in memories:
             players[index].set_memory(self.ids, np.array(memory, np.int64))
         for move in range(max(map(len, games))):
             rows = [row for row, actions in enumerate(games) if move < len(actions)]

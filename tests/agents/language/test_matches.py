@@ -83,7 +83,7 @@ def test_outcomes_and_habits_are_those_of_the_same_moves_in_a_batch(make):
     players = [agents.load("heuristic", game)]
     spoken, batched = (Matches(game, players, np.array([5]), np.zeros((1, 2), int), counting=True) for _ in range(2))
     speak(spoken)
-    batched.replay([spoken.actions(0)], {})
+    batched.replay([spoken.actions(0)], [])
     assert np.array_equal(spoken.counts, batched.counts) and spoken.counts.any()
     assert np.allclose(spoken.outcomes, batched.outcomes) and spoken.truncated == batched.truncated
 
