@@ -4,15 +4,16 @@ import functools
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Protocol, runtime_checkable
+from typing import Annotated, Any, Literal, Protocol, TypeGuard, runtime_checkable
 
 import numpy as np
 from msgspec import Meta, Struct
 
+from agents.networks.actions import FREE, draw_actions, forced_actions, likeliest_actions, masked_softmax
 from agents.networks.checkpoints import Snapshot, StoredNetwork, ValueWeight
 from agents.networks.forward import Forward
 from agents.networks.tensors import Tensors
-from tabletop.compiled.jit import kernel_for
+from tabletop.core.batch import Step
 from tabletop.core.game import Game
 from tabletop.core.players import Player
 from tabletop.core.state import View
@@ -105,17 +106,17 @@ class Network:
         return NeuralPlayer(self, sample=sample)
 
     @functools.cached_property
-    def _forward(self) -> Forward:
+    def compiled(self) -> Forward:
         return Forward(self.layers)
 
     def __call__(self, observations: np.ndarray, masks: np.ndarray | None = None) -> np.ndarray:
         """For each row, a logit for each action, and then the value. An action that a mask leaves out gets -inf."""
         if masks is None:
             masks = np.ones((len(observations), self.sizes[-1] - 1), np.int8)
-        return self._forward(observations, masks)
+        return self.compiled(observations, masks, np.arange(len(observations)))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_forward"}
+        return {key: value for key, value in vars(self).items() if key != "compiled"}
 
 
 def _copy(tensor: Any) -> np.ndarray:
@@ -146,58 +147,48 @@ class NeuralPlayer(Player):
         self.sample = network.sample if sample is None else sample
 
     def act(self, view: View) -> np.ndarray:
-        self._check_fits(view.game)
+        _check_fits(self.network, view.game)
         masks = view.action_mask
         if self.sample:
-            return draw_actions(self.network(view.observation, masks), masks, view.rng)[0]
-        actions = masks.argmax(axis=1)
-        rows = np.flatnonzero(masks.sum(axis=1, dtype=np.int32) > 1)  # a forced move needs no network
-        actions[rows] = self.network(view.observation[rows], masks[rows])[:, :-1].argmax(axis=1)
+            return _choose(self, view.observation, masks, np.arange(len(view)), view.rng)
+        actions = forced_actions(masks)  # which need no network
+        rows = np.flatnonzero(actions == FREE)
+        actions[rows] = _choose(self, view.observation, masks, rows, view.rng)
         return actions
 
     def analyse(self, view: View) -> tuple[np.ndarray, np.ndarray]:
         """For each row, the probability of each action, and the value in the units of the training reward."""
-        self._check_fits(view.game)
+        _check_fits(self.network, view.game)
         outputs = self.network(view.observation, view.action_mask)
         return masked_softmax(outputs[:, :-1], view.action_mask), outputs[:, -1]
 
-    def _check_fits(self, game: Game) -> None:
-        sizes = self.network.sizes
-        if (sizes[0], sizes[-1] - 1) != (game.observation_size, game.num_actions):
-            raise InputError(f"this network was not trained on {game.env_id}")
+
+def is_plain(player: Player) -> TypeGuard[NeuralPlayer]:
+    """Whether it is the built-in network's own player, which runs none of a user's code."""
+    return type(player) is NeuralPlayer and type(player.network) is Network
 
 
-def masked_softmax(logits: np.ndarray, masks: np.ndarray) -> np.ndarray:
-    logits = np.where(masks, logits, -np.inf)
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+def act_without_view(
+    player: NeuralPlayer, game: Game, step: Step, rows: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Like `player.act` on a view of these rows of a batch. A network never reads the states that a view copies."""
+    _check_fits(player.network, game)
+    rng.bit_generator.random_raw(len(rows))  # as a view does, so that a seed gives the same games either way
+    return _choose(player, step.observation, step.action_mask, rows, rng)
 
 
-def draw_actions(outputs: np.ndarray, masks: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """A legal action for each row of a network's outputs, and its log-probability."""
-    actions = np.empty(len(outputs), np.int64)
-    log_probs = np.empty(len(outputs), np.float32)
-    _draw(outputs, masks, rng.random(len(outputs)), actions, log_probs)
-    return actions, log_probs
+def _choose(
+    player: NeuralPlayer, observations: np.ndarray, masks: np.ndarray, rows: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    network = player.network
+    if type(network) is Network:
+        outputs = network.compiled(observations, masks, rows)  # which reads them in place
+    else:
+        outputs = network(observations[rows], masks[rows])
+    return draw_actions(outputs, masks[rows], rng)[0] if player.sample else likeliest_actions(outputs)
 
 
-@kernel_for("a network's draw of an action")
-def _draw(logits: np.ndarray, masks: np.ndarray, draws: np.ndarray, actions: np.ndarray, log_probs: np.ndarray) -> None:
-    """Few actions are legal, so this takes far fewer exponentials than a softmax of whole rows."""
-    for row in range(len(actions)):
-        top = -np.inf
-        total = 0.0
-        for action in range(masks.shape[1]):
-            if masks[row, action]:
-                top = max(top, logits[row, action])
-        for action in range(masks.shape[1]):
-            if masks[row, action]:
-                total += math.exp(logits[row, action] - top)
-        left = draws[row] * total
-        for action in range(masks.shape[1]):
-            if masks[row, action]:
-                actions[row] = action
-                left -= math.exp(logits[row, action] - top)
-                if left < 0:
-                    break
-        log_probs[row] = logits[row, actions[row]] - top - math.log(total)
+def _check_fits(network: PolicyNetwork, game: Game) -> None:
+    sizes = network.sizes
+    if (sizes[0], sizes[-1] - 1) != (game.observation_size, game.num_actions):
+        raise InputError(f"this network was not trained on {game.env_id}")

@@ -35,21 +35,21 @@ class Forward:
         for flags, (weight, _) in zip(self._is_read, layers, strict=True):
             flags[: weight.shape[1]] = weight.any(axis=0)
 
-    def __call__(self, observations: Array, masks: Array) -> Array:
-        """For each row, a logit for each action, which is -inf for an illegal one, and then the value."""
+    def __call__(self, observations: Array, masks: Array, rows: Array) -> Array:
+        """For each of these rows, a logit for each action, which is -inf for an illegal one, and then the value."""
         observations = np.ascontiguousarray(observations, np.float32)
         masks = np.ascontiguousarray(masks, np.int8)
-        rows = len(observations)
-        if observations.shape != (rows, self._sizes[0]) or masks.shape != (rows, len(self._last_bias) - 1):
+        count = len(observations)
+        if observations.shape != (count, self._sizes[0]) or masks.shape != (count, len(self._last_bias) - 1):
             raise InputError(
                 f"this network cannot take observations of {observations.shape} and masks of {masks.shape}"
             )
-        outputs = np.full((len(observations), len(self._last_bias)), -np.inf, np.float32)
+        outputs = np.full((len(rows), len(self._last_bias)), -np.inf, np.float32)
         activations = np.empty((2, _BLOCKS, ROWS, self._width), np.float32)
         flags = np.zeros(max(self._width, masks.shape[1]) + WORD, np.uint8)
         used = np.empty((_BLOCKS, len(flags) + 1), np.int64)
         weights = (self._is_read, self._sizes, self._strips, self._last_weight, self._last_bias)
-        _forward(observations, masks, *weights, activations, flags, used, outputs)
+        _forward(observations, masks, rows, *weights, activations, flags, used, outputs)
         return outputs
 
 
@@ -127,6 +127,7 @@ def _hidden_layers(
 def _forward(
     observations: Array,
     masks: Array,
+    rows: Array,
     is_read: Array,
     sizes: Array,
     strips: Array,
@@ -138,18 +139,18 @@ def _forward(
     outputs: Array,
 ) -> None:
     num_actions = masks.shape[1]
-    for first in range(0, len(observations), ROWS * _BLOCKS):
-        count = min(ROWS * _BLOCKS, len(observations) - first)
+    for first in range(0, len(rows), ROWS * _BLOCKS):
+        count = min(ROWS * _BLOCKS, len(rows) - first)
         blocks = (count + ROWS - 1) // ROWS
         for row in range(blocks * ROWS):
-            seen = observations[first + min(row, count - 1)]  # a short block repeats its last row
+            seen = observations[rows[first + min(row, count - 1)]]  # a short block repeats its last row
             inputs = activations[0, row // ROWS, row % ROWS]
             for entry in range(len(seen)):
                 inputs[entry] = seen[entry]
         _hidden_layers(blocks, is_read, sizes, strips, activations, flags, used)
         for row in range(count):
             hidden = activations[(len(sizes) - 1) % 2, row // ROWS, row % ROWS]
-            mask = masks[first + row]
+            mask = masks[rows[first + row]]
             out = outputs[first + row]
             for action in range(num_actions):
                 flags[action] = mask[action]

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from agents.networks.dense import PolicyNetwork, masked_softmax
+from agents.networks.actions import masked_softmax
+from agents.networks.dense import PolicyNetwork
 from tabletop.core.game import Game
 from tabletop.core.players import Player, check_same_rules, mind_with
 from tabletop.core.state import View

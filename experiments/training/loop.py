@@ -14,6 +14,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from agents.learning.replicas import ReplicaLostError, Replicas
+from agents.networks.dense import is_plain
 from experiments.training import saves
 from experiments.training.best import Best
 from experiments.training.display import Display
@@ -50,7 +51,8 @@ class Run:
         self._replicas = replicas
         self._on_metrics = on_metrics
         setup = job.setup(replicas)
-        self._players = {name: Watched(name, player) for name, player in setup.players.items()}
+        self._watched = {name: Watched(name, player) for name, player in setup.players.items() if not is_plain(player)}
+        self._players = {**setup.players, **self._watched}
         setup = dataclasses.replace(setup, players=self._players)
         self._learner = Learner(job.algorithm, setup)
         self._evaluator = Evaluator(job.spec, setup)
@@ -70,7 +72,7 @@ class Run:
 
     def carry_on(self, pause_after: float = math.inf) -> bool:
         """Train to the end, or for about `pause_after` seconds. Returns whether the run is finished."""
-        with _limited_threads(self._spec.threads), watching(self._players), contextlib.ExitStack() as stack:
+        with _limited_threads(self._spec.threads), watching(self._watched), contextlib.ExitStack() as stack:
             if self._folder:
                 saves.tidy(self._folder, self._learner.steps)
                 self._display = stack.enter_context(contextlib.closing(Display(self._folder, self._job)))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import experiments
+import noria_env
 import wavelength_env
 from benchmarks import poker
 from tabletop import InputError
@@ -52,3 +53,17 @@ def test_a_fresh_recipe_is_checked_before_the_run_begins(tmp_path):
     tune = {"league.fresh_runs": 1, "league.fresh_recipes": [{"ppo": {"clp": 1}}]}
     with pytest.raises(InputError, match=r"league\.fresh_recipes.*did you mean 'clip'"):
         experiments.train("wavelength", tune=tune, out=tmp_path / "run")
+
+
+def test_a_response_is_met_only_at_its_own_table_size_and_a_fresh_run_at_all():
+    league = {"fresh_runs": 1, "fresh_share": 0.2, "rounds": 2, "response_share": 0.5, "self_play": 0.0}
+    sections = {"ppo": SMALL, "league": league}
+    growing, restored = (
+        ppo(noria_env.game(), sections, recipe=ppo_settings(ppo=SMALL), table_sizes=(4, 3, 2)) for _ in range(2)
+    )
+    for progress in (0.1, 0.3, 0.7, 0.9):
+        growing.iterate(progress)
+    restored.load_state_dict(growing.state_dict())
+    for size, met in [(4, {0}), (3, {0, 1}), (2, {0, 2})]:
+        seating = restored._league.draw_seating(noria_env.game(num_players=size), 100, np.random.default_rng(0))
+        assert set(seating.max(axis=1)) == met

@@ -6,7 +6,9 @@ import pytest
 
 import noria_env
 import wavelength_env
-from agents.networks.dense import Network, NeuralPlayer, draw_actions
+from agents.networks.actions import FREE, draw_actions, forced_actions
+from agents.networks.dense import Network, NeuralPlayer, act_without_view, is_plain
+from tabletop.core.batch import Batch
 from tests.agents.networks import constant
 
 
@@ -29,6 +31,34 @@ def test_drawn_actions_follow_the_masked_softmax():
     actions, log_probs = draw_actions(logits, np.tile(np.int8([1, 0, 1]), (8000, 1)), np.random.default_rng(0))
     assert np.bincount(actions) / 8000 == pytest.approx([0.25, 0, 0.75], abs=0.02)
     assert np.exp(log_probs) == pytest.approx(np.where(actions == 0, 0.25, 0.75))
+
+
+def test_a_move_is_forced_where_only_one_action_is_legal():
+    masks = np.zeros((4, 300), np.int8)
+    masks[0, 0] = masks[1, 299] = masks[2, [0, 7]] = masks[3, :257] = 1
+    assert forced_actions(masks).tolist() == [0, 299, FREE, FREE]
+
+
+@pytest.mark.parametrize("sample", [False, True])
+def test_without_a_view_a_player_acts_and_draws_as_with_one(sample):
+    game = noria_env.game()
+    player = random_network([game.observation_size, 8, game.num_actions + 1], np.random.default_rng(0))
+    player = player.player(sample=sample)
+    batch = Batch(game, 50, seed=0)
+    batch.reset()
+    for _ in range(60):
+        step = batch.step(batch.random_actions())
+    rows = np.arange(49, 0, -3)
+    one, other = np.random.default_rng(1), np.random.default_rng(1)
+    assert act_without_view(player, game, step, rows, one).tolist() == player.act(batch.view(rows, other)).tolist()
+    assert one.random() == other.random()
+
+
+def test_a_player_with_any_code_of_its_own_is_not_plain():
+    network = constant(wavelength_env.game(), {})
+    assert is_plain(network.player())
+    assert not is_plain(type("Own", (NeuralPlayer,), {})(network))
+    assert not is_plain(type("Own", (Network,), {})(network.tensors).player())
 
 
 def test_a_network_refuses_another_game():

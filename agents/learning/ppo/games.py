@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from agents.learning.ppo.league import LEARNER, League
+from agents.learning.ppo.league import LEARNER, League, Opponent
 from agents.learning.ppo.tastes import Tastes
+from agents.networks.actions import FREE, forced_actions
+from agents.networks.dense import act_without_view, is_plain
 from agents.networks.tensors import Tensors
 from tabletop.core.asking import ask
 from tabletop.core.batch import Batch
@@ -43,15 +45,19 @@ class Games:
 
     def others_move(self) -> tuple[np.ndarray, np.ndarray]:
         """Actions for the forced moves and the opponents' moves, and the rows that are left for the learner."""
-        masks = self.step.action_mask
-        actions = masks.view(np.bool_).argmax(axis=1)
-        has_choice = masks.sum(axis=1, dtype=np.int16) > 1
-        movers = self.seating[self._rows, self.step.to_move]
+        actions = forced_actions(self.step.action_mask)
+        free = np.flatnonzero(actions == FREE)
+        movers = self.seating[free, self.step.to_move[free]]
         for index, opponent in enumerate(self._league.opponents):
-            rows = np.flatnonzero(has_choice & (movers == index))
+            rows = free[movers == index]
             if len(rows):
-                actions[rows] = ask(opponent.player, self.batch.view(rows, self._rng), f"the player {opponent.name!r}")
-        return actions, np.flatnonzero(has_choice & (movers == LEARNER))
+                actions[rows] = self._ask(opponent, rows)
+        return actions, free[movers == LEARNER]
+
+    def _ask(self, opponent: Opponent, rows: np.ndarray) -> np.ndarray:
+        if is_plain(opponent.player):
+            return act_without_view(opponent.player, self.batch.game, self.step, rows, self._rng)
+        return ask(opponent.player, self.batch.view(rows, self._rng), f"the player {opponent.name!r}")
 
     def every_seat(self, games: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The row and the seat of each seat in these games."""

@@ -19,6 +19,7 @@ from agents.learning.ppo.settings import League as LeagueSettings
 from agents.learning.replicas import Replicas
 from agents.networks.checkpoints import Snapshot
 from agents.networks.tensors import under, within
+from tabletop.core.game import Game
 from tabletop.errors import InputError
 from tabletop.storage.schema import check
 
@@ -47,7 +48,9 @@ class Growth:
         """If it is a newcomer's time, train it a little, and return the steps that this replica took."""
         number, own_progress = self._place(progress)
         if self._newcomer and (number != self._number or own_progress >= 1):
-            self._league.add(f"newcomer-{self._number}", self._newcomer.snapshot())
+            is_response = self._number >= self._settings.fresh_runs  # whose tricks work at its own table
+            table_size = self._table(self._number).num_players if is_response else None
+            self._league.add(f"newcomer-{self._number}", self._newcomer.snapshot(), table_size)
             self._newcomer = None
         if number > self._number and own_progress < 1:
             self._begin(number)
@@ -69,13 +72,20 @@ class Growth:
         number, within_round = divmod((progress - fresh_share) / (1 - fresh_share) * settings.rounds, 1)
         return settings.fresh_runs + int(number), within_round / settings.response_share
 
+    def _serial(self, number: int) -> int:
+        """A newcomer's place among those of all replicas."""
+        return number * self._setup.replicas.size + self._setup.replicas.rank
+
+    def _table(self, number: int) -> Game:
+        tables = self._setup.tables()
+        return tables[self._serial(number) % len(tables)]
+
     def _begin(self, number: int) -> None:
         setup = self._setup
-        serial = number * setup.replicas.size + setup.replicas.rank
-        tables = setup.tables()
+        serial = self._serial(number)
         own = replace(
             setup,
-            game=tables[serial % len(tables)],
+            game=self._table(number),
             seed=int(np.random.SeedSequence(setup.seed, spawn_key=[4, serial]).generate_state(1)[0]),
             against="",
             table_sizes=(),

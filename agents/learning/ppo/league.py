@@ -14,6 +14,7 @@ from tabletop.core.players import Player
 LEARNER = -1  # in a seating, in place of an opponent's index
 _MEMORY = 500  # games, for an opponent's record
 _LEAST_WEIGHT = 0.02
+_STORED = ("name", "record", "is_past_self", "table_size")
 
 
 @dataclass
@@ -23,6 +24,13 @@ class Opponent:
     record: float = 0.5  # the recent share of games in which the learner outscored it
     snapshot: Snapshot | None = None  # of one that the run itself has trained
     is_past_self: bool = False
+    table_size: int | None = None  # the only one at which it is met
+
+    def weight(self, game: Game, focus: float) -> float:
+        """In proportion to which it is met."""
+        if self.table_size not in (None, game.num_players):
+            return 0.0
+        return (1 - self.record) ** focus + _LEAST_WEIGHT
 
 
 class League:
@@ -39,18 +47,18 @@ class League:
         elif past:
             self.opponents[max(past, key=lambda index: self.opponents[index].record)] = newcomer
 
-    def add(self, name: str, snapshot: Snapshot) -> None:
+    def add(self, name: str, snapshot: Snapshot, table_size: int | None = None) -> None:
         """Add an opponent that stays to the end of the run."""
-        self.opponents.append(Opponent(name, snapshot.player(sample=True), snapshot=snapshot))
+        self.opponents.append(Opponent(name, snapshot.player(sample=True), snapshot=snapshot, table_size=table_size))
 
     def draw_seating(self, game: Game, count: int, rng: np.random.Generator) -> np.ndarray:
         """Who has each seat of `count` new games. A game has at most one kind of opponent."""
         teams = game.num_teams
         seats = game.num_players
         settings = self._settings
-        if not self.opponents or (teams == 1 and not settings.partners):
+        weights = np.array([opponent.weight(game, settings.focus) for opponent in self.opponents])
+        if not weights.any() or (teams == 1 and not settings.partners):
             return np.full((count, seats), LEARNER)
-        weights = np.array([(1 - opponent.record) ** settings.focus + _LEAST_WEIGHT for opponent in self.opponents])
         opponents = rng.choice(len(weights), count, p=weights / weights.sum())
         learners = np.where(rng.random(count) < settings.alone, 1, rng.integers(1, max(teams, 2), count))
         learners[rng.random(count) < settings.self_play] = teams
@@ -70,8 +78,7 @@ class League:
     def state_dict(self) -> dict[str, Any]:
         state: dict[str, Any] = {"league": []}
         for opponent in self.opponents:
-            stored = {"name": opponent.name, "record": opponent.record, "is_past_self": opponent.is_past_self}
-            state["league"].append(stored)
+            state["league"].append({key: getattr(opponent, key) for key in _STORED})
             if opponent.snapshot:
                 state |= under(f"league/{opponent.name}", opponent.snapshot.tensors)
         return state
@@ -80,9 +87,10 @@ class League:
         """Those that the run has trained are networks `like` this one."""
         for stored in state["league"]:
             tensors = within(f"league/{stored['name']}", state)
-            if tensors:
-                join = self.admit if stored["is_past_self"] else self.add
-                join(stored["name"], like.with_tensors(tensors))
+            if tensors and stored["is_past_self"]:
+                self.admit(stored["name"], like.with_tensors(tensors))
+            elif tensors:
+                self.add(stored["name"], like.with_tensors(tensors), stored["table_size"])
         for opponent, stored in zip(self.opponents, state["league"], strict=False):  # one never met may be gone
             opponent.record = float(stored["record"])
 

@@ -12,8 +12,9 @@ from agents.learning.contract import Setup
 from agents.learning.ppo import head
 from agents.learning.ppo.settings import Settings
 from agents.learning.ppo.tastes import matching
+from agents.networks.actions import draw_actions
 from agents.networks.checkpoints import Snapshot
-from agents.networks.dense import Network, PolicyNetwork, draw_actions
+from agents.networks.dense import Network, PolicyNetwork
 from agents.networks.devices import find_dtype
 from agents.networks.modules import ModuleNetwork, get_tensors, make_module, set_tensors
 from agents.networks.tensors import Tensors

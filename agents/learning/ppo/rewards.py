@@ -22,6 +22,7 @@ class Rewards:
         self._shaping = shaping
         self._strength = shaping.strength(progress)
         self._critic = critic
+        self._has_tastes = bool(games.tastes.size and settings.tastes.share)
         seats = (settings.ppo.games, games.batch.game.num_players)
         self.paid = np.zeros((settings.ppo.rollout_steps, *seats), np.float32)
         self.ended = np.zeros(self.paid.shape[:2], np.bool_)
@@ -36,7 +37,7 @@ class Rewards:
         if self._strength:
             now = self._strength * self._shaping.potential(games.step.observation)[rows]
             paid[rows, seats] += self._shaped.rise(rows, seats, now)
-        if games.tastes.size:
+        if self._has_tastes:
             now = games.tastes.potential(games.step.observation, rows, games.seat_tastes[rows, seats])
             paid[rows, seats] += self._tasted.rise(rows, seats, now)
         if self._critic:
@@ -61,7 +62,7 @@ class Rewards:
             return
         won = over[games.step.terminated[over]]
         paid[won] += self._win_bonus(games.step.win_shares[won])
-        if games.tastes.size:
+        if self._has_tastes:
             rows, seats = games.every_seat(over)
             paid[rows, seats] += self._taste_rise(rows, seats, games.batch.final_observation(seats, rows))
 
@@ -73,7 +74,7 @@ class Rewards:
         is_over = self.ended[time, rows, None]
         states = np.where(is_over, batch.final_states[rows], batch.states[rows])  # the batch has begun another game
         owed = self._judged.rise(rows, seats, critic.potential(batch.game, states, seats))
-        if self._strength or self._games.tastes.size:
+        if self._strength or self._has_tastes:
             seen = batch.game.engine.observe(states, np.arange(len(rows)), seats)
             owed += self._shaped.rise(rows, seats, self._strength * self._shaping.potential(seen))
             owed += self._taste_rise(rows, seats, seen)

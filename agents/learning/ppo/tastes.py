@@ -65,7 +65,7 @@ class Tastes:
 
     def potential(self, observations: np.ndarray, rows: np.ndarray, tastes: np.ndarray) -> np.ndarray:
         """What each of these rows is worth to its taste. A seat is paid each change in this."""
-        scaled = observations[:, self._entries][rows]
+        scaled = observations.take(rows[:, None] * observations.shape[1] + self._entries)
         counts = scaled * self._offsets / np.maximum(1 - self._slopes * np.abs(scaled), 1e-6)  # as the rules wrote them
         return (counts * tastes) @ self._units
 
