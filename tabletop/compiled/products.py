@@ -10,10 +10,10 @@ from numba.core import cgutils
 from tabletop.compiled.cache import processor
 from tabletop.compiled.machine import compiled_as, intrinsic
 
-# Eight registers of sums keep the multipliers busy. With more, LLVM runs out of registers on AVX2.
-_WIDTH = 16 if "+avx512f" in processor() else 8
+# Half of the vector registers hold sums. Fewer leave the multipliers idle, and with more, LLVM spills them to memory.
+_WIDTH, _REGISTERS = (16, 32) if "+avx512f" in processor() else (8, 16)
 ROWS = 4
-COLUMNS = 2 * _WIDTH
+COLUMNS = _REGISTERS // 2 // ROWS * _WIDTH
 END = -1  # of a list. LLVM cannot count its items beforehand, and so does not unroll the loop, which would be slower
 _VECTOR = ir.VectorType(ir.FloatType(), _WIDTH)
 
