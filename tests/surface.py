@@ -11,7 +11,7 @@ import json
 import sys
 
 MODULES = ("tabletop", "tabletop.kit", "noria_env", "wavelength_env", "agents", "experiments")
-COMMANDS = ("train", "tournament", "quiz", "bench", "report", "play", "replay", "serve")
+COMMANDS = ("train", "tournament", "quiz", "bench", "report", "check", "compile", "play", "replay", "serve")
 _OURS = ("tabletop", "noria_env", "wavelength_env", "agents", "experiments")
 
 

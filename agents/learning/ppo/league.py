@@ -90,7 +90,7 @@ class League:
             if tensors and stored["is_past_self"]:
                 self.admit(stored["name"], like.with_tensors(tensors))
             elif tensors:
-                self.add(stored["name"], like.with_tensors(tensors), stored["table_size"])
+                self.add(stored["name"], like.with_tensors(tensors), stored.get("table_size"))
         for opponent, stored in zip(self.opponents, state["league"], strict=False):  # one never met may be gone
             opponent.record = float(stored["record"])
 
