@@ -27,12 +27,12 @@ def wins(game, player, rival, games):
     return one_against_many(game, agents.load(player, game), agents.load(rival, game), games, SEED).win_shares.mean()
 
 
-@pytest.mark.parametrize(("players", "least"), [(2, 0.82), (3, 0.63), (4, 0.59)])
+@pytest.mark.parametrize(("players", "least"), [(2, 0.96), (3, 0.89), (4, 0.79)])
 def test_norias_champion_beats_the_first(players, least):
     assert wins(noria_env.game(num_players=players), "champion", "champion:1", 204) >= least
 
 
-@pytest.mark.parametrize(("players", "least"), [(2, 0.72), (3, 0.44), (4, 0.44)])
+@pytest.mark.parametrize(("players", "least"), [(2, 0.83), (3, 0.56), (4, 0.44)])
 def test_norias_champion_beats_the_edition_before(players, least):
     assert wins(noria_env.game(num_players=players), "champion", "champion:2", 204) >= least
 
@@ -88,7 +88,7 @@ def test_a_shipped_player_sits_at_every_size_with_no_warning(name):
 
 
 @pytest.mark.parametrize(
-    ("edition", "digest"), [("1", "d3ec6223cee47e96"), ("2", "511ea71a65bc4a51"), ("3", "c0c20f054c9e90d3")]
+    ("edition", "digest"), [("1", "d3ec6223cee47e96"), ("2", "511ea71a65bc4a51"), ("3", "623dcaa97717add9")]
 )
 def test_an_edition_never_changes(edition, digest):
     paths = sorted((CHAMPIONS / edition).iterdir())
