@@ -9,6 +9,7 @@ import loky
 import numba
 import numpy as np
 
+from agents.networks.actions import forced_actions
 from agents.networks.dense import Network
 from agents.search.hooks import check_hooks
 from agents.search.master import MasterPlayer, ValueNetwork
@@ -125,6 +126,7 @@ def _untrained(game: Game) -> Network:
 
 def _use_networks(game: Game) -> None:
     _untrained(game).player(sample=True).act(game.new(0).view(0))
+    forced_actions(game.new(0).view(0).action_mask)
 
 
 def _use_mcts(game: Game) -> None:

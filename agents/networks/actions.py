@@ -23,7 +23,7 @@ def _find_forced(masks: np.ndarray, actions: np.ndarray) -> None:
         total = np.int32(0)  # of the legal actions' numbers
         for action in range(masks.shape[1]):
             count = np.int32(count + masks[row, action])
-            total = np.int32(total + masks[row, action] * action)
+            total = np.int32(total + np.int32(masks[row, action]) * action)
         if count <= 1:
             actions[row] = total
 

@@ -14,6 +14,7 @@ from agents.learning.ppo.policy import Policy
 from agents.learning.ppo.rewards import Rewards
 from agents.learning.ppo.settings import PpoSection, Settings
 from agents.learning.ppo.shaping import Shaping
+from agents.networks.actions import forced_actions
 from tabletop.compiled.jit import kernel_for
 from tabletop.core.asking import ask
 from tabletop.core.game import Game
@@ -108,6 +109,7 @@ class Rollout:
     def warm_up(self) -> None:
         games = self.games
         rows = np.zeros(1, np.int64)
+        forced_actions(games.step.action_mask)
         inputs = self._write_inputs(games.step.observation, rows, games.seat_tastes[rows, 0], self._inputs[:_BLOCK])
         with torch.no_grad():
             self._policy.draw(inputs, games.step.action_mask[rows], np.random.default_rng(0))
