@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.networks.actions import masked_softmax
+from agents.networks.actions import FREE, forced_actions, masked_softmax
 from agents.networks.dense import PolicyNetwork
 from tabletop.core.game import Game
 from tabletop.core.players import Player, check_same_rules, mind_with
@@ -40,8 +40,8 @@ class SearchPlayer(Player):
 
     def act(self, view: View) -> np.ndarray:
         """The action of highest value. A network's prior counts too, so with one it is among those tried most."""
-        actions = view.action_mask.argmax(axis=1)
-        rows = np.flatnonzero(view.action_mask.sum(axis=1) > 1)
+        actions = forced_actions(view.action_mask)
+        rows = np.flatnonzero(actions == FREE)
         visits, values = self._search(view, rows)
         enough = visits.max(axis=1, keepdims=True) if self._network else 1
         actions[rows] = np.where(visits >= enough, values, -np.inf).argmax(axis=1)
